@@ -1,0 +1,1 @@
+"""Measure how well a video model sees aesthetics."""

@@ -1,0 +1,1 @@
+"""Making and checking question sets: the demo, probes, labels, drafts and reviews."""

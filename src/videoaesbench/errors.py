@@ -1,0 +1,20 @@
+"""Errors that users see as one short message, with no traceback."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+
+class InputError(Exception):
+    """Bad input or set-up. The message names what is wrong and, where it can, the fix."""
+
+
+@contextmanager
+def needs_extra(extra: str) -> Iterator[None]:
+    """Turn a failed import of an optional package into the command that installs it."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise InputError(
+            f"this needs the '{extra}' extra ({error.name} is missing). "
+            f'In your videoaesbench checkout, run: pip install ".[{extra}]"'
+        ) from None

@@ -1,0 +1,1 @@
+"""Prompts, reading a reply and judges' verdicts. Pure functions."""

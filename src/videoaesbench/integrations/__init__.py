@@ -1,0 +1,1 @@
+"""Tasks for other harnesses, on our loader, frames, prompts and grading."""

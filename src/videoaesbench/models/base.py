@@ -1,0 +1,133 @@
+"""The contract between the runner and a back end."""
+
+import io
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal
+
+from videoaesbench.video.frame import Frame
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+Media = Literal["frames", "video"]
+
+
+@dataclass(frozen=True)
+class VideoFile:
+    """A whole video, for a service that samples it itself."""
+
+    path: Path
+    digest: str
+    fps: float | None = None
+
+
+Part = str | Frame | VideoFile
+
+
+@dataclass(frozen=True)
+class Request:
+    """One user turn. Media comes first, so a video's questions share a prefix. Never the key."""
+
+    parts: tuple[Part, ...]  # The last is the prompt.
+    choices: tuple[str, ...] = ()  # Every well-formed reply, where they can be listed.
+    must_choose: bool = False  # A back end that can rank `choices` returns the likeliest.
+    draw: int = 0  # Tells repeats of one request apart, as in a judge's second round.
+
+    @property
+    def prompt(self) -> str:
+        """The question and its instruction, without the frames' time labels."""
+        return str(self.parts[-1])
+
+    @property
+    def text(self) -> str:
+        return "\n".join(part for part in self.parts if isinstance(part, str))
+
+    @property
+    def frames(self) -> list[Frame]:
+        return [part for part in self.parts if isinstance(part, Frame)]
+
+    @property
+    def images(self) -> list["Image"]:
+        """The frames as RGB Pillow images."""
+        from PIL import Image
+
+        return [Image.open(io.BytesIO(frame.jpeg)).convert("RGB") for frame in self.frames]
+
+
+@dataclass(frozen=True)
+class Reply:
+    text: str
+    finish: Literal["stop", "cut_off", "refusal"] = "stop"
+    reasoning: str | None = None
+    input_tokens: int | None = None
+    output_tokens: int | None = None  # Reasoning included.
+    cached_tokens: int | None = None  # The part of the input that was billed as cached.
+    served_by: str | None = None  # The model version and server that the service reports.
+    sent: Mapping[str, Any] = field(default_factory=dict)  # The generation parameters used.
+
+
+class Fault(Enum):
+    """What a failed call means for the run."""
+
+    PASSING = auto()  # Worth another try: a 5xx, a time-out, a dropped connection.
+    RATE_LIMIT = auto()  # Worth another try, with fewer calls in flight.
+    UNREACHABLE = auto()  # Worth a few quick tries; then the server is dead.
+    REJECTED = auto()  # This request will never work; others may.
+    FATAL = auto()  # No request will work: a bad key, an unknown model, an empty account.
+
+
+class CallError(Exception):
+    def __init__(self, message: str, fault: Fault, retry_after: float | None = None) -> None:
+        super().__init__(message, fault, retry_after)  # All three, so that it can be pickled.
+        self.message, self.fault, self.retry_after = message, fault, retry_after
+
+    def __str__(self) -> str:
+        return self.message
+
+
+@dataclass(frozen=True)
+class Generation:
+    """How a model writes. None leaves the choice to the back end: greedy, with room to think."""
+
+    max_tokens: int | None = None
+    temperature: float | None = None
+    seed: int = 0
+    extra: Mapping[str, Any] = field(default_factory=dict)  # More fields for each request.
+    dtype: str | None = None  # Of a local model.
+
+
+@dataclass(frozen=True)
+class Access:
+    """How a model is reached. Nothing here can change an answer."""
+
+    key_env: str | None = None  # The variable that holds the key of a server named with @URL.
+    timeout: float = 600
+    device: str | None = None  # Of a local model.
+
+
+class Model(ABC):
+    """A back end. Creating one is cheap; weights and SDKs load on the first `ask`."""
+
+    media: frozenset[Media] = frozenset({"frames"})
+    concurrency = 16  # Calls in flight, unless the user says otherwise.
+    max_frames: int | None = None
+    timed = True  # False where calls queue inside the back end, so that a wait is no hang.
+
+    def __init__(self, name: str, generation: Generation, access: Access) -> None:
+        self.name, self.generation, self.access = name, generation, access
+
+    @property
+    def version(self) -> str | None:
+        """What, beside its name, tells this model from another: a revision, a hash of weights."""
+        return None
+
+    @abstractmethod
+    def ask(self, request: Request) -> Reply:
+        """Reply, or raise `CallError`. Called from several threads at once."""
+
+    def close(self) -> None:  # noqa: B027
+        """Free what the model holds."""

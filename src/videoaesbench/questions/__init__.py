@@ -1,0 +1,1 @@
+"""The taxonomy, and the files that questions and predictions come in."""

@@ -1,0 +1,1 @@
+"""Choosing, decoding and caching frames."""
