@@ -73,7 +73,8 @@ class Reply:
 class Fault(Enum):
     """What a failed call means for the run."""
 
-    PASSING = auto()  # Worth another try: a 5xx, a time-out, a dropped connection.
+    PASSING = auto()  # Worth another try: a 5xx, a dropped connection.
+    TIMEOUT = auto()  # Worth fewer tries, since each is slow and may be billed.
     RATE_LIMIT = auto()  # Worth another try, with fewer calls in flight.
     UNREACHABLE = auto()  # Worth a few quick tries; then the server is dead.
     REJECTED = auto()  # This request will never work; others may.
@@ -110,20 +111,30 @@ class Access:
 
 
 class Model(ABC):
-    """A back end. Creating one is cheap; weights and SDKs load on the first `ask`."""
+    """A back end. Creating one is cheap; weights and SDKs load in `prepare`."""
 
     media: frozenset[Media] = frozenset({"frames"})
     concurrency = 16  # Calls in flight, unless the user says otherwise.
     max_frames: int | None = None
     timed = True  # False where calls queue inside the back end, so that a wait is no hang.
+    billed = False
+    kind = "python"  # What its spec starts with.
 
     def __init__(self, name: str, generation: Generation, access: Access) -> None:
         self.name, self.generation, self.access = name, generation, access
 
     @property
+    def spec(self) -> str:
+        """Safe to store and print."""
+        return f"{self.kind}:{self.name}"
+
+    @property
     def version(self) -> str | None:
         """What, beside its name, tells this model from another: a revision, a hash of weights."""
         return None
+
+    def prepare(self) -> None:  # noqa: B027
+        """Load what `ask` needs, or raise `InputError`. Skipped when there is nothing to ask."""
 
     @abstractmethod
     def ask(self, request: Request) -> Reply:

@@ -1,0 +1,195 @@
+"""A run's folder of plain files."""
+
+import json
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar
+
+from filelock import FileLock, Timeout
+from pydantic import TypeAdapter, ValidationError
+
+from videoaesbench.errors import InputError
+from videoaesbench.files import write_atomic
+from videoaesbench.grading.grade import AuditResult, Grade
+from videoaesbench.questions.load import question_from_row
+from videoaesbench.questions.question import Question
+from videoaesbench.runs.calls import Clip
+from videoaesbench.runs.settings import Settings
+from videoaesbench.text import one_line
+
+FORMAT = 1
+
+INFO = "run.json"
+ASKED = "asked.jsonl"
+VIDEOS = "videos.json"
+REPLIES = "replies.jsonl"
+RESULTS = "results.jsonl"
+AUDIT = "audit.jsonl"
+SUMMARY = "summary.json"
+REPORT = "report.html"
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class DataInfo:
+    name: str
+    origin: str  # What to type as DATA; "demo" for the demo.
+    sha256: str
+    revision: str | None = None
+    official: bool = False
+
+
+@dataclass(frozen=True)
+class RunInfo:
+    """The content of run.json."""
+
+    format: int
+    settings: Settings
+    data: DataInfo
+    command: str  # Reproduces the run.
+    versions: Mapping[str, str]
+    sent: Sequence[Mapping[str, Any]] = ()  # Each set of generation parameters that was sent.
+    served_by: Sequence[str] = ()  # Each model version that the service reported.
+
+
+@dataclass(frozen=True)
+class Run:
+    """`summary` is `summarise`'s, with `data`, `model`, `control`, `usage` and `notes` added."""
+
+    folder: Path
+    info: RunInfo
+    questions: Sequence[Question]
+    grades: Sequence[Grade]  # In the order of the questions.
+    summary: dict[str, Any]
+    videos: Mapping[str, Clip]  # By the name in a question. Only those that the run used.
+    audit: Sequence[AuditResult] = ()
+
+    @property
+    def name(self) -> str:
+        return self.folder.resolve().name
+
+
+@cache
+def _adapter(kind: Any) -> TypeAdapter[Any]:
+    return TypeAdapter(kind)
+
+
+def plain(value: object) -> Any:
+    """Teaches `json.dumps` our dataclasses and paths."""
+    return str(value) if isinstance(value, Path) else vars(value)
+
+
+def to_json(value: object, indent: int | None = None) -> str:
+    return json.dumps(value, default=plain, ensure_ascii=False, indent=indent) + "\n"
+
+
+def from_json(kind: type[T], line: str | bytes) -> T:
+    value: T = _adapter(kind).validate_python(json.loads(line))
+    return value
+
+
+@contextmanager
+def claim(folder: Path) -> Iterator[None]:
+    """Become the folder's only writer. The lock goes with the process, however that ends."""
+    _check_ours(folder)
+    folder.mkdir(parents=True, exist_ok=True)
+    lock = FileLock(folder / ".lock", timeout=0)
+    try:
+        lock.acquire()
+    except Timeout:
+        raise InputError(
+            f"{folder}: another run is writing here. Wait for it, or choose another --out."
+        ) from None
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def _check_ours(folder: Path) -> None:
+    if (folder / INFO).exists():
+        read_info(folder)
+        return
+    if folder.is_file():
+        raise InputError(f"{folder} is a file, and a run needs a folder. Choose another --out.")
+    for name in (ASKED, VIDEOS, REPLIES, RESULTS, AUDIT, SUMMARY, REPORT):
+        if (folder / name).exists():
+            raise InputError(
+                f"{folder} is not a run, and its {name} would be overwritten. Choose another --out."
+            )
+
+
+def begin(folder: Path, info: RunInfo) -> None:
+    """Mark a new folder as a run. An earlier run stays whole until this one has its results."""
+    if not (folder / SUMMARY).exists():
+        write_atomic(folder / INFO, to_json(info, indent=2))
+
+
+def save_run(run: Run) -> None:
+    def lines(rows: Iterable[object]) -> str:
+        return "".join(map(to_json, rows))
+
+    # The summary goes first and returns last, so its presence says that the files agree.
+    for name in (SUMMARY, REPORT):
+        (run.folder / name).unlink(missing_ok=True)
+    write_atomic(run.folder / INFO, to_json(run.info, indent=2))
+    write_atomic(run.folder / ASKED, lines(question.to_row() for question in run.questions))
+    write_atomic(run.folder / VIDEOS, to_json(run.videos))
+    write_atomic(run.folder / RESULTS, lines(run.grades))
+    write_atomic(run.folder / AUDIT, lines(run.audit))
+    write_atomic(run.folder / SUMMARY, to_json(run.summary, indent=2))
+
+
+def read_info(folder: Path) -> RunInfo:
+    path = folder / INFO
+    with _reading(path):
+        stored = json.loads(path.read_bytes())["format"]
+        if stored > FORMAT:
+            raise InputError(f"{path} has format {stored}, from a newer videoaesbench. Upgrade.")
+        return from_json(RunInfo, path.read_bytes())
+
+
+def load_run(path: str | Path) -> Run:
+    folder = Path(path).expanduser()
+    if not (folder / INFO).is_file():
+        raise InputError(f"{folder} is not a run: it has no {INFO}.")
+    info = read_info(folder)
+    if not (folder / SUMMARY).is_file():
+        raise InputError(f"{folder} has no results yet. To finish it: {info.command}")
+    questions = _read_lines(folder / ASKED, lambda line: question_from_row(json.loads(line)))
+    grades = _read_lines(folder / RESULTS, lambda line: from_json(Grade, line))
+    audit = _read_lines(folder / AUDIT, lambda line: from_json(AuditResult, line))
+    if [grade.id for grade in grades] != [question.id for question in questions]:
+        raise InputError(f"{folder / RESULTS} doesn't match {ASKED}. To rebuild: {info.command}")
+    with _reading(folder / VIDEOS):
+        videos = from_json(dict[str, Clip], (folder / VIDEOS).read_bytes())
+    with _reading(folder / SUMMARY):
+        summary = from_json(dict[str, Any], (folder / SUMMARY).read_bytes())
+    return Run(folder, info, questions, grades, summary, videos, audit)
+
+
+def _read_lines(path: Path, parse: Callable[[bytes], T]) -> list[T]:
+    with _reading(path):
+        lines = path.read_bytes().splitlines()
+    rows = []
+    for number, line in enumerate(lines, 1):
+        if line.strip():
+            with _reading(f"{path}, line {number}"):
+                rows.append(parse(line))
+    return rows
+
+
+@contextmanager
+def _reading(place: object) -> Iterator[None]:
+    try:
+        yield
+    except ValidationError as error:
+        first = error.errors()[0]
+        field = ".".join(map(str, first["loc"]))
+        raise InputError(f"{place} is damaged: {field}: {first['msg']}") from None
+    except (OSError, ValueError, KeyError, TypeError) as error:
+        raise InputError(f"{place} is damaged: {one_line(str(error))}") from None
