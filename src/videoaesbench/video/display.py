@@ -1,0 +1,117 @@
+"""From a decoded frame to the image that a player shows."""
+
+import struct
+from fractions import Fraction
+
+import av
+from av.filter import Graph
+from av.video.reformatter import Colorspace, Interpolation, VideoReformatter
+from PIL import Image
+
+from videoaesbench.video.errors import Unreadable
+
+_SCALING = Interpolation.BICUBIC | Interpolation.FULL_CHR_H_INT | Interpolation.ACCURATE_RND
+# Code points of ITU-T H.273.
+_KNOWN_MATRICES = {1, 4, 5, 6, 7, 9}
+_BT2020_MATRICES = {9, 10}
+_HDR_TRANSFERS = {16, 18}
+_WIDE_PRIMARIES = {9, 11, 12}
+_UNSPECIFIED = 2
+
+# By the signs of a display matrix's a, b, c and d.
+_TURNS = {
+    (-1, 0, 0, 1): Image.Transpose.FLIP_LEFT_RIGHT,
+    (1, 0, 0, -1): Image.Transpose.FLIP_TOP_BOTTOM,
+    (-1, 0, 0, -1): Image.Transpose.ROTATE_180,
+    (0, -1, 1, 0): Image.Transpose.ROTATE_90,
+    (0, 1, -1, 0): Image.Transpose.ROTATE_270,
+    (0, 1, 1, 0): Image.Transpose.TRANSPOSE,
+    (0, -1, -1, 0): Image.Transpose.TRANSVERSE,
+}
+
+
+class Display:
+    """Shows the frames of one video, no longer on either side than `max_side`."""
+
+    def __init__(self, max_side: int) -> None:
+        self._max_side = max_side
+        self._scaler = VideoReformatter()
+        self._turn: Image.Transpose | None = None
+        self._started = False
+
+    def show(self, stream: av.VideoStream, frame: av.VideoFrame) -> Image.Image:
+        if not self._started:
+            # Only once: reading side data keeps a frame in memory until the next collection.
+            _refuse_dolby_only(frame)
+            self._turn, self._started = _turn(frame), True
+        pixel_shape = stream.sample_aspect_ratio or stream.codec_context.sample_aspect_ratio
+        size = _fit(frame.width * (pixel_shape or Fraction(1)), frame.height, self._max_side)
+        matrix = _matrix(frame)
+        image = self._rgb(_first_field(frame) if frame.interlaced_frame else frame, size, matrix)
+        return image if self._turn is None else image.transpose(self._turn)
+
+    def _rgb(
+        self, frame: av.VideoFrame, size: tuple[int, int], matrix: Colorspace | None
+    ) -> Image.Image:
+        beyond_sdr = frame.color_trc in _HDR_TRANSFERS or frame.color_primaries in _WIDE_PRIMARIES
+        scaled = self._scaler.reformat(
+            frame,
+            *size,
+            format="rgb48le" if beyond_sdr else "rgb0",
+            src_colorspace=matrix,
+            dst_colorspace=matrix,
+            interpolation=_SCALING,
+            threads=1,
+        )
+        if beyond_sdr:
+            from videoaesbench.video.tone import to_sdr  # NumPy is slow to import.
+
+            return Image.fromarray(
+                to_sdr(scaled.to_ndarray(), frame.color_trc, frame.color_primaries)
+            )
+        plane = scaled.planes[0]
+        return Image.frombuffer("RGBX", size, plane, "raw", "RGBX", plane.line_size, 1)
+
+
+def _fit(width: Fraction, height: int, max_side: int) -> tuple[int, int]:
+    scale = min(Fraction(1), max_side / Fraction(max(width, height)))
+    return max(1, round(width * scale)), max(1, round(height * scale))
+
+
+def _matrix(frame: av.VideoFrame) -> Colorspace | None:
+    """The matrix to use in place of the frame's own. Players guess a missing one by size."""
+    if frame.colorspace in _KNOWN_MATRICES or frame.format.is_rgb:
+        return None
+    if frame.colorspace in _BT2020_MATRICES or frame.color_trc in _HDR_TRANSFERS:
+        return Colorspace.BT2020
+    return Colorspace.ITU709 if frame.width >= 1280 or frame.height > 576 else Colorspace.ITU601
+
+
+def _turn(frame: av.VideoFrame) -> Image.Transpose | None:
+    matrix = frame.side_data.get("DISPLAYMATRIX")
+    if matrix is None:
+        return None
+    a, b, _, c, d = struct.unpack_from("5i", bytes(matrix))
+    nearest = (a, 0, 0, d) if abs(a) >= abs(b) else (0, b, c, 0)
+    a, b, c, d = ((value > 0) - (value < 0) for value in nearest)
+    return _TURNS.get((a, b, c, d))
+
+
+def _first_field(frame: av.VideoFrame) -> av.VideoFrame:
+    """An interlaced frame holds two moments; one alone has no combing."""
+    graph = Graph()
+    graph.threads = 1
+    source = graph.add_buffer(
+        width=frame.width, height=frame.height, format=frame.format, time_base=Fraction(1)
+    )
+    even = graph.add("crop", "iw:trunc(ih/2)*2:0:0")
+    graph.link_nodes(source, even, graph.add("separatefields"), graph.add("buffersink")).configure()
+    graph.vpush(frame)
+    return graph.vpull()
+
+
+def _refuse_dolby_only(frame: av.VideoFrame) -> None:
+    if frame.color_trc == _UNSPECIFIED and "DOVI_METADATA" in frame.side_data:
+        raise Unreadable(
+            "its colours need a Dolby Vision decoder (profile 5); convert it to HDR10 or SDR"
+        )

@@ -1,0 +1,52 @@
+"""Every picture in a span of a video, decoded in this process."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from videoaesbench.video.display import Display
+from videoaesbench.video.errors import naming
+from videoaesbench.video.full import FullDecode
+from videoaesbench.video.shortcut import Shortcut, Unsafe
+from videoaesbench.video.source import Source, explained
+
+Timed = tuple[float, NDArray[np.uint8]]
+
+
+def duration(path: Path) -> float:
+    """Seconds from the first picture's start to the last one's end, whatever the header says."""
+    source = Source(Path(path))
+    with naming(path), explained():
+        try:
+            return Shortcut(source).timeline.seconds
+        except Unsafe:
+            return FullDecode(source).timeline.seconds
+
+
+def pictures(path: Path, start: float, seconds: float | None, max_side: int) -> Iterator[Timed]:
+    """Yield each picture's time and RGB pixels, as a player shows it.
+
+    The first is the one on display at `start`, so its time may be a little earlier.
+    """
+    source = Source(Path(path))
+    latest = -1.0
+    with naming(path), explained():
+        try:
+            for time, pixels in _pictures(Shortcut(source), start, seconds, max_side):
+                latest = time
+                yield time, pixels
+        except Unsafe:
+            rest = _pictures(FullDecode(source), start, seconds, max_side)
+            yield from ((time, pixels) for time, pixels in rest if time > latest)
+
+
+def _pictures(
+    video: Shortcut | FullDecode, start: float, seconds: float | None, max_side: int
+) -> Iterator[Timed]:
+    span = video.timeline.span(start, seconds)
+    display = Display(max_side)
+    for picture, (track, frame) in zip(span, video.decode(span), strict=True):
+        image = display.show(track.stream, frame).convert("RGB")
+        yield video.timeline.time(picture), np.array(image)

@@ -1,0 +1,76 @@
+"""The program in a decoder process. Requests and answers are pickles on its standard streams.
+
+A request is a path and a sampling. The answer is the frames, or the cause of a failure as text.
+None, sent now and then before it, says that the work is moving.
+"""
+
+import os
+import pickle
+import queue
+import signal
+import sys
+import threading
+import time
+from contextlib import suppress
+from pathlib import Path
+from typing import BinaryIO
+
+from videoaesbench.video.errors import Unreadable
+from videoaesbench.video.frame import Frame, Sampling
+
+Answer = tuple[Frame, ...] | str
+_PULSE_SECONDS = 0.25
+
+
+class _Parent:
+    def __init__(self, pipe: BinaryIO) -> None:
+        self._pipe = pipe
+        self._next_pulse = 0.0
+
+    def send(self, message: Answer | None) -> None:
+        pickle.dump(message, self._pipe)
+        self._pipe.flush()
+        self._next_pulse = time.monotonic() + _PULSE_SECONDS
+
+    def pulse(self) -> None:
+        if time.monotonic() > self._next_pulse:
+            self.send(None)
+
+
+def serve() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    parent = _Parent(sys.stdout.buffer)
+    sys.stdout = sys.stderr
+    requests: queue.SimpleQueue[tuple[Path, Sampling]] = queue.SimpleQueue()
+    threading.Thread(target=_listen, args=(requests,), daemon=True).start()
+    threading.Thread(target=_outlive_nobody, args=(os.getppid(),), daemon=True).start()
+    while True:
+        parent.send(_answer(*requests.get(), parent))
+
+
+def _answer(path: Path, sampling: Sampling, parent: _Parent) -> Answer:
+    try:
+        # Imported here, so that a broken install is reported like any other cause.
+        from videoaesbench.video.sample import sample
+        from videoaesbench.video.source import Source
+
+        return sample(Source(path, parent.pulse), sampling)
+    except Unreadable as error:
+        return str(error)
+    except Exception as error:
+        return getattr(error, "strerror", None) or f"{type(error).__name__}: {error}"
+
+
+def _listen(requests: "queue.SimpleQueue[tuple[Path, Sampling]]") -> None:
+    """The pipe closes however the parent ends, and this thread runs even if a decoder is stuck."""
+    with suppress(Exception):
+        while True:
+            requests.put(pickle.load(sys.stdin.buffer))
+    os._exit(0)
+
+
+def _outlive_nobody(parent: int) -> None:
+    """A fork of the parent, such as a data loader, can hold the pipe open after it has gone."""
+    while os.getppid() == parent:
+        time.sleep(1)
+    os._exit(0)
