@@ -1,0 +1,64 @@
+"""The plain path: `generate`, one request at a time. Any model can take it."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import torch
+
+from videoaesbench.models.local.drafts import Draft
+from videoaesbench.models.local.network import Network, overflow
+from videoaesbench.models.local.prompts import Prompt
+
+_RANDOM = threading.Lock()  # `generate` samples from the one generator of the whole process.
+
+
+def write(network: Network, prompt: Prompt, draft: Draft) -> None:
+    def over(ids: torch.Tensor, scores: Any, **_: Any) -> torch.Tensor:
+        return torch.tensor([draft.add(int(ids[0, -1]))], device=ids.device)
+
+    with _seeded(network, draft.seed):
+        if network.config.num_beams == 1:
+            network.generate(
+                prompt.inputs, draft.most, logits_processor=[_numbers], stopping_criteria=[over]
+            )
+            return
+        # A search knows its tokens only at the end.
+        output = network.generate(prompt.inputs, draft.limit, logits_processor=[_numbers])
+    start = 1 if network.model.config.is_encoder_decoder else len(prompt.ids)
+    for token in output.sequences[0, start:].tolist():
+        if draft.add(token):
+            break
+
+
+def follow(network: Network, prompt: Prompt, tokens: list[int]) -> torch.Tensor:
+    """The logits of each of `tokens`, as the model is made to write them."""
+    remaining = iter(tokens)
+
+    def force(ids: torch.Tensor, scores: torch.Tensor) -> torch.Tensor:
+        forced = torch.full_like(scores, -torch.inf)
+        forced[:, next(remaining, 0)] = 0
+        return forced
+
+    greedy = {"do_sample": False, "num_beams": 1, "stop_strings": None}
+    output = network.generate(
+        prompt.inputs, len(tokens), logits_processor=[force], output_logits=True, **greedy
+    )
+    return torch.cat(output.logits)
+
+
+def _numbers(ids: torch.Tensor, scores: torch.Tensor) -> torch.Tensor:
+    if scores.isnan().any():
+        raise overflow()
+    return scores
+
+
+@contextmanager
+def _seeded(network: Network, seed: int) -> Iterator[None]:
+    if not network.config.do_sample:
+        yield
+        return
+    with _RANDOM, torch.random.fork_rng():
+        torch.manual_seed(seed)
+        yield

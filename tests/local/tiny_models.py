@@ -1,0 +1,209 @@
+"""Tiny random checkpoints of real architectures, each with its real processor class."""
+
+import io
+import random
+
+import torch
+import transformers as tf
+from PIL import Image
+from tokenizers import Tokenizer, decoders, models, pre_tokenizers, processors, trainers
+
+from videoaesbench.models.base import Request
+from videoaesbench.video.frame import Frame
+
+CORPUS = "Frame at s: Which light is soft or hard? Describe the colour. Score: user assistant"
+TEXT = {
+    "hidden_size": 32,
+    "intermediate_size": 64,
+    "num_hidden_layers": 2,
+    "num_attention_heads": 2,
+    "num_key_value_heads": 1,
+    "head_dim": 16,
+    "max_position_embeddings": 2048,
+    "initializer_range": 0.3,  # Large enough for replies to depend on every frame and position.
+    "pad_token_id": 0,
+    "bos_token_id": 1,
+    "eos_token_id": 2,
+}
+VISION = {
+    "hidden_size": 16,
+    "intermediate_size": 32,
+    "num_hidden_layers": 2,
+    "num_attention_heads": 2,
+    "image_size": 32,
+    "patch_size": 8,
+    "initializer_range": 0.3,
+}
+
+
+def template(image="", start="<s>"):
+    return (
+        start + "{% for m in messages %}{{ m.role }}: {% if m.content is string %}{{ m.content }}"
+        "{% else %}{% for p in m.content %}{% if p.type == 'image' %}" + image + "{% else %}"
+        "{{ p.text }}{% endif %}{% endfor %}{% endif %}<end>{% endfor %}assistant:"
+        "{% if think %}<think>{% endif %}"
+    )
+
+
+def tokenizer(adds_start=False, **named):
+    core = Tokenizer(models.BPE())
+    core.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=False)
+    core.decoder = decoders.ByteLevel()
+    special = ["<pad>", "<s>", "<end>", "<think>", "</think>", *named.values()]
+    trainer = trainers.BpeTrainer(
+        special_tokens=special,
+        initial_alphabet=pre_tokenizers.ByteLevel.alphabet(),
+        show_progress=False,
+    )
+    core.train_from_iterator([CORPUS], trainer)
+    if adds_start:
+        core.post_processor = processors.TemplateProcessing("<s> $A", special_tokens=[("<s>", 1)])
+    return tf.TokenizersBackend(
+        tokenizer_object=core,
+        pad_token="<pad>",
+        bos_token="<s>",
+        eos_token="<end>",
+        extra_special_tokens=named,
+    )
+
+
+def smolvlm():
+    words = tokenizer(
+        image_token="<image>",
+        fake_image_token="<fake_token_around_image>",
+        global_image_token="<global-img>",
+    )
+    images = tf.SmolVLMImageProcessor(
+        size={"longest_edge": 96}, max_image_size={"longest_edge": 32}
+    )
+    config = tf.SmolVLMConfig(
+        text_config={"model_type": "llama", "vocab_size": len(words), **TEXT},
+        vision_config=VISION,
+        image_token_id=words.image_token_id,
+        pad_token_id=0,
+    )
+    videos = tf.SmolVLMVideoProcessor()
+    return config, tf.SmolVLMProcessor(images, words, videos, 4, template("<image>"))
+
+
+def llava():
+    words = tokenizer(adds_start=True, image_token="<image>")
+    config = tf.LlavaConfig(
+        text_config={"model_type": "llama", "vocab_size": len(words), **TEXT},
+        vision_config={"model_type": "clip_vision_model", **VISION},
+        image_token_index=words.image_token_id,
+    )
+    images = tf.CLIPImageProcessor(size={"shortest_edge": 32}, crop_size=32)
+    return config, tf.LlavaProcessor(
+        images, words, 8, "default", template("<image>", start=""), num_additional_image_tokens=1
+    )
+
+
+def qwen(config_class=tf.Qwen3VLConfig, text=None, vision=None):
+    words = tokenizer(
+        image_token="<|image_pad|>",
+        video_token="<|video_pad|>",
+        vision_start_token="<|vision_start|>",
+        vision_end_token="<|vision_end|>",
+    )
+    rope = {"rope_type": "default", "rope_theta": 100.0, "mrope_section": [4, 2, 2]}
+    config = config_class(
+        text_config={"vocab_size": len(words), "rope_parameters": rope, **TEXT, **(text or {})},
+        vision_config={
+            "depth": 2,
+            "hidden_size": 16,
+            "intermediate_size": 32,
+            "num_heads": 2,
+            "patch_size": 8,
+            "out_hidden_size": 32,
+            "num_position_embeddings": 16,
+            "deepstack_visual_indexes": [0],
+            "initializer_range": 0.3,
+            **(vision or {}),
+        },
+        image_token_id=words.image_token_id,
+        video_token_id=words.video_token_id,
+        vision_start_token_id=words.vision_start_token_id,
+        vision_end_token_id=words.vision_end_token_id,
+    )
+    images = tf.Qwen2VLImageProcessor(
+        patch_size=8, size={"shortest_edge": 256, "longest_edge": 9999}
+    )
+    chat = template("<|vision_start|><|image_pad|><|vision_end|>")
+    return config, tf.Qwen3VLProcessor(images, words, tf.Qwen3VLVideoProcessor(), chat)
+
+
+def hybrid():
+    """Qwen3.5: its linear attention has a state that can't be cut back to a prefix."""
+    text = {
+        "layer_types": ["linear_attention", "full_attention"],
+        "linear_key_head_dim": 8,
+        "linear_value_head_dim": 8,
+        "linear_num_key_heads": 2,
+        "linear_num_value_heads": 2,
+        "partial_rotary_factor": 1.0,
+    }
+    return qwen(tf.Qwen3_5Config, text)
+
+
+def gemma():
+    """Sliding windows, and frames whose tokens see each other both ways."""
+    words = tokenizer(image_token="<soft>", boi_token="<boi>", eoi_token="<eoi>")
+    layers = {"sliding_window": 24, "layer_types": ["sliding_attention", "full_attention"]}
+    config = tf.Gemma3Config(
+        text_config={"vocab_size": len(words), **TEXT, **layers},
+        vision_config=VISION,
+        mm_tokens_per_image=4,
+        image_token_index=words.image_token_id,
+        boi_token_index=words.boi_token_id,
+        eoi_token_index=words.eoi_token_id,
+        tie_word_embeddings=False,
+    )
+    images = tf.Gemma3ImageProcessor(size={"height": 32, "width": 32})
+    return config, tf.Gemma3Processor(images, words, template("<boi>"), image_seq_length=4)
+
+
+def llama():
+    words = tokenizer()
+    words.chat_template = template()
+    return tf.LlamaConfig(vocab_size=len(words), **TEXT), words
+
+
+FAMILIES = {build.__name__: build for build in (smolvlm, llava, qwen, hybrid, gemma, llama)}
+
+
+def save(family, folder):
+    config, processor = FAMILIES[family]()
+    torch.manual_seed(0)
+    model = auto_class(family).from_config(config)
+    for weight in model.parameters():
+        if weight.ndim > 1 and not weight.any():  # Gemma's projector starts at zero, and so blind.
+            torch.nn.init.normal_(weight)
+    # Several end tokens give replies of several lengths.
+    model.generation_config = tf.GenerationConfig(
+        eos_token_id=[2, *range(40, 300, 20)], pad_token_id=0, repetition_penalty=1.2
+    )
+    model.save_pretrained(folder)
+    processor.save_pretrained(folder)
+    return folder
+
+
+def auto_class(family):
+    return tf.AutoModelForCausalLM if family == "llama" else tf.AutoModelForImageTextToText
+
+
+def frame(seed, size=(64, 48)):
+    image = Image.frombytes("RGB", (4, 3), random.Random(seed).randbytes(36)).resize(size)
+    jpeg = io.BytesIO()
+    image.save(jpeg, "JPEG")
+    return Frame(seed / 10, jpeg.getvalue(), *size)
+
+
+def request(prompt, video=None, frames=2, **more):
+    parts = []
+    if video is not None:
+        size = (64, 48) if video % 2 else (32, 64)
+        parts.append("Here is a video.")
+        for index in range(frames):
+            parts += [f"Frame at {index} s:", frame(video * 100 + index, size)]
+    return Request((*parts, prompt), **more)
