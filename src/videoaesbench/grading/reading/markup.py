@@ -1,0 +1,71 @@
+"""Turning Markdown, LaTeX, tags and JSON into plain text."""
+
+import re
+import unicodedata
+
+# One character each stands for the markup that announces an answer, and for a tag's end.
+TAG, BOX, JSON, CLOSED = "\x01", "\x02", "\x03", "\x04"
+
+_FIELD = re.compile(
+    r"""(?ix) ["'] (?: (?:final|correct|best|selected|chosen|predicted|my) [_ ]? )?
+    (?P<name> answers? | choices? | option | (?<=[_ ])options | letters? | prediction | 答案 )
+    (?:_letters?)? ["'] \s*+ : \s*+
+    (?P<value> "[^"\n]{0,2000}+" | '[^'\n]{0,2000}+' | \[[^][]{0,2000}+\] | \w++ )"""
+)
+_ANSWER_TAG = r"(?:final[_ ]?)?(?:answers?|choice|solution)"
+_STEPS = [
+    (re.compile(pattern), replacement)
+    for pattern, replacement in [
+        (r"[\x00-\x02\x04-\x08\u200b-\u200f\ufe0f\ufeff]", ""),
+        (r"\r\n?|<br ?/?>|</(?:p|li)>", "\n"),
+        (rf"(?i)<{_ANSWER_TAG}>|\[answer\]", f"\n{TAG}"),
+        (rf"(?i)</{_ANSWER_TAG}>|\[/answer\]|<\|end_of_box\|>", f"{CLOSED}\n"),
+        (r"\\(?:boxed|fbox)\b|<\|begin_of_box\|>", f" {BOX}"),
+        (r"<([A-Z])>", r"(\1)"),
+        (r"<\|[^<>\n]{1,30}\|>|</?[a-z][a-z_]{0,20}>|```[a-z]{0,10}$", " "),
+        (r"~~[^~\n]{1,200}~~", ""),  # Struck out.
+        (r"\\[dt]?frac ?\{([^{}]{1,40})\} ?\{([^{}]{1,40})\}", r"\1/\2"),
+        (r"\^ ?\{?\\circ\}?|\*?\\degree|(?<=\d) degrees?\b", "°"),
+        (r"\\sqrt", "√"),
+        (r"\\pi\b", "π"),
+        (r"\\(?:text[a-z]{0,2}|math[a-z]{2,3}|left|right|q?quad)\b|\\[][(),;! ]", " "),
+        (r"(?m)^[ \t]*+[*•·+–—] ", "- "),
+        (r"(?m)^[ \t]*+[#>]++|[*`$\"“”「」『』]|(?<!\w)_++|(?<!_)_++(?!\w)", ""),
+        (r"[‘’]", "'"),
+        (r"(?<![A-Za-z])'|'(?![A-Za-z])", ""),
+        (r"[【〔]", "["),
+        (r"[】〕]", "]"),
+        (r"\{", " "),
+        (r"\}", ""),
+        (r"[–—]|--++|[-=]>|[→⇒]", " - "),
+        (r"[^\S\n]++", " "),
+        (r" ?\n\s*+", "\n"),
+    ]
+]
+# A model that doesn't stop goes on to invent the next turn or the next question.
+_NEXT_TURN = re.compile(r"\n(?:Human|User|USER|Question|Q|Hint|问题):")
+
+
+def plain(text: str) -> str:
+    text = unicodedata.normalize("NFKC", text)
+    for pattern, replacement in _STEPS:
+        text = pattern.sub(replacement, text)
+    return text.strip()
+
+
+def plain_reply(reply: str) -> str:
+    return plain(_without_json(reply.replace(JSON, "")))
+
+
+def first_turn(text: str) -> str:
+    return _NEXT_TURN.split(text, maxsplit=1)[0]
+
+
+def _without_json(reply: str) -> str:
+    """Keep only an object's answer, since its other fields may discuss any option."""
+    start, end = reply.find("{"), reply.rfind("}") + 1 or len(reply)
+    fields = list(_FIELD.finditer(reply, start, end)) if start >= 0 else []
+    if not fields:
+        return reply
+    answers = [field for field in fields if field["name"].lower().startswith("answer")]
+    return f"{reply[:start]}\n{JSON}{(answers or fields)[-1]['value']}.\n{reply[end:]}"
