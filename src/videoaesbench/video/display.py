@@ -10,7 +10,6 @@ from PIL import Image
 
 from videoaesbench.video.errors import Unreadable
 
-_SCALING = Interpolation.BICUBIC | Interpolation.FULL_CHR_H_INT | Interpolation.ACCURATE_RND
 # Code points of ITU-T H.273.
 _KNOWN_MATRICES = {1, 4, 5, 6, 7, 9}
 _BT2020_MATRICES = {9, 10}
@@ -54,13 +53,16 @@ class Display:
         self, frame: av.VideoFrame, size: tuple[int, int], matrix: Colorspace | None
     ) -> Image.Image:
         beyond_sdr = frame.color_trc in _HDR_TRANSFERS or frame.color_primaries in _WIDE_PRIMARIES
+        # From a half down, averaging is as good as a cubic filter, at half the cost.
+        averaged = frame.width >= 2 * size[0] and frame.height >= 2 * size[1]
         scaled = self._scaler.reformat(
             frame,
             *size,
-            format="rgb48le" if beyond_sdr else "rgb0",
+            # Packed RGB is either slower than planar, or a level or two too dark.
+            format="gbrp16le" if beyond_sdr else "gbrp",
             src_colorspace=matrix,
             dst_colorspace=matrix,
-            interpolation=_SCALING,
+            interpolation=Interpolation.AREA if averaged else Interpolation.BICUBIC,
             threads=1,
         )
         if beyond_sdr:
@@ -69,8 +71,11 @@ class Display:
             return Image.fromarray(
                 to_sdr(scaled.to_ndarray(), frame.color_trc, frame.color_primaries)
             )
-        plane = scaled.planes[0]
-        return Image.frombuffer("RGBX", size, plane, "raw", "RGBX", plane.line_size, 1)
+        green, blue, red = (
+            Image.frombuffer("L", size, memoryview(plane), "raw", "L", plane.line_size, 1)
+            for plane in scaled.planes
+        )
+        return Image.merge("RGB", (red, green, blue))
 
 
 def _fit(width: Fraction, height: int, max_side: int) -> tuple[int, int]:

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from videoaesbench.video.display import Display
 from videoaesbench.video.errors import naming
 from videoaesbench.video.full import FullDecode
+from videoaesbench.video.sample import Video, read
 from videoaesbench.video.shortcut import Shortcut, Unsafe
 from videoaesbench.video.source import Source, explained
 
@@ -17,12 +18,8 @@ Timed = tuple[float, NDArray[np.uint8]]
 
 def duration(path: Path) -> float:
     """Seconds from the first picture's start to the last one's end, whatever the header says."""
-    source = Source(Path(path))
-    with naming(path), explained():
-        try:
-            return Shortcut(source).timeline.seconds
-        except Unsafe:
-            return FullDecode(source).timeline.seconds
+    with naming(path):
+        return read(Source(Path(path)), lambda video: video.timeline.seconds)
 
 
 def pictures(path: Path, start: float, seconds: float | None, max_side: int) -> Iterator[Timed]:
@@ -43,10 +40,10 @@ def pictures(path: Path, start: float, seconds: float | None, max_side: int) -> 
 
 
 def _pictures(
-    video: Shortcut | FullDecode, start: float, seconds: float | None, max_side: int
+    video: Video, start: float, seconds: float | None, max_side: int
 ) -> Iterator[Timed]:
     span = video.timeline.span(start, seconds)
     display = Display(max_side)
     for picture, (track, frame) in zip(span, video.decode(span), strict=True):
-        image = display.show(track.stream, frame).convert("RGB")
-        yield video.timeline.time(picture), np.array(image)
+
+        yield video.timeline.time(picture), np.array(display.show(track.stream, frame))

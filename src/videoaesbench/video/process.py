@@ -19,7 +19,7 @@ STALL_SECONDS = 60  # Without one packet read. A long video takes as long as it 
 # -P keeps the current folder off the path. The parent's own path comes last, where it can supply
 # this package but shadow nothing.
 _PROGRAM = "import sys; sys.path += sys.argv[1:]; import videoaesbench.video.worker as w; w.serve()"
-_TUNING = {
+TUNING = {
     "OPENBLAS_NUM_THREADS": "1",
     # glibc would give each picture's memory back to the system, and fault it in again for the next.
     "MALLOC_MMAP_THRESHOLD_": str(32 << 20),
@@ -84,7 +84,7 @@ class DecoderProcess:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
-            env=_TUNING | dict(os.environ),
+            env=TUNING | dict(os.environ),
             # Out of reach of the terminal's Ctrl-C, on POSIX and on Windows.
             start_new_session=True,
             creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),

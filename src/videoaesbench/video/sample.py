@@ -1,6 +1,9 @@
 """A video's frames, decoded in this process. `pool` runs this in its workers."""
 
 import io
+from collections.abc import Callable
+from contextlib import suppress
+from typing import TypeVar
 
 from PIL import Image
 
@@ -13,16 +16,23 @@ from videoaesbench.video.source import Source, explained
 JPEG_QUALITY = 90
 
 
+Video = Shortcut | FullDecode
+T = TypeVar("T")
+
+
 def sample(source: Source, sampling: Sampling) -> tuple[Frame, ...]:
+    return read(source, lambda video: frames_from(video, sampling))
+
+
+def read(source: Source, job: Callable[[Video], T]) -> T:
+    """Do `job` by the shortcut or, where that proves unsafe, over again by a full decode."""
     with explained():
-        try:
-            return frames_from(Shortcut(source), sampling)
-        except Unsafe:
-            pass
-        return frames_from(FullDecode(source), sampling)
+        with suppress(Unsafe):
+            return job(Shortcut(source))
+        return job(FullDecode(source))
 
 
-def frames_from(video: Shortcut | FullDecode, sampling: Sampling) -> tuple[Frame, ...]:
+def frames_from(video: Video, sampling: Sampling) -> tuple[Frame, ...]:
     chosen = video.timeline.sample(sampling)
     display = Display(sampling.max_side)
     return tuple(
