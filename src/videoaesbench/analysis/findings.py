@@ -1,0 +1,110 @@
+"""A comparison in words."""
+
+import statistics
+from collections.abc import Iterator, Mapping
+from itertools import pairwise
+from typing import Any
+
+from videoaesbench.analysis.sheet import FIELDS
+from videoaesbench.text import plural
+
+Json = Mapping[str, Any]
+
+# What the points lost under each control come from.
+MEASURES = {
+    "blind": "seeing the video",
+    "one-frame": "seeing it move (more than one frame)",
+    "shuffled": "seeing the frames in order",
+    "rotated": "the order of the options, and luck",
+}
+_MOST_SLICES = 5
+
+
+def findings(comparison: Json) -> list[str]:
+    return [
+        *_gaps(comparison),
+        *map(_control, comparison["controls"]),
+        _slices(comparison),
+        _power(comparison),
+    ]
+
+
+def _evidence(pair: Json, sign: int = 1) -> str:
+    low, high = sorted(sign * bound + 0.0 for bound in pair["ci95"])
+    p_value = "p < 0.001" if pair["p_value"] < 0.001 else f"p = {pair['p_value']:.3f}"
+    return f"95% interval {low:.1f} to {high:.1f}, {p_value}"
+
+
+def _gaps(comparison: Json) -> Iterator[str]:
+    """Each run against the next in the ranking. `pairs` holds the rest."""
+    pairs = {frozenset((pair["a"], pair["b"])): pair for pair in comparison["pairs"]}
+    for ahead, behind in pairwise(entry["name"] for entry in comparison["ranking"]):
+        pair = pairs[frozenset((ahead, behind))]
+        gap = f"{abs(pair['difference']):.1f} points"
+        evidence = _evidence(pair, 1 if pair["b"] == ahead else -1)
+        if pair["real"]:
+            yield f"{ahead} beats {behind} by {gap}, and the gap is real ({evidence})."
+        else:
+            yield f"{ahead} and {behind} are tied: a gap of {gap} could be noise ({evidence})."
+    if len(pairs) > 1:
+        real = sum(pair["real"] for pair in pairs.values())
+        yield f"Real gaps among all {len(pairs)} pairs of runs: {real}."
+
+
+def _control(loss: Json) -> str:
+    sentence = (
+        f"{loss['run']} gets {loss['difference']:+.1f} points from {MEASURES[loss['control']]}, "
+        f"which {'is real' if loss['real'] else 'could be noise'} ({_evidence(loss)})."
+    )
+    if loss["also_differs"]:
+        sentence += f" Its {loss['control']} run also differs in {', '.join(loss['also_differs'])}."
+    return sentence
+
+
+def _slices(comparison: Json) -> str:
+    real = [
+        f"{name.replace('_', ' ')} ({pair['b'] if pair['difference'] > 0 else pair['a']} over "
+        f"{pair['a'] if pair['difference'] > 0 else pair['b']})"
+        for field in FIELDS
+        for name, own in comparison[f"by_{field}"].items()
+        for pair in own["pairs"]
+        if pair["real"]
+    ]
+    if not real:
+        return "No gap within a single slice is real, given the number of slices tested."
+    more = f", and {len(real) - _MOST_SLICES:,} more" if len(real) > _MOST_SLICES else ""
+    return f"Real gaps within slices: {', '.join(real[:_MOST_SLICES])}{more}."
+
+
+def _power(comparison: Json) -> str:
+    videos = plural(comparison["ranking"][0]["videos"], "video")
+    size = f"With {plural(comparison['n'], 'question')} on {videos}"
+    gap = statistics.median_high(pair["detectable"] or 100 for pair in comparison["pairs"])
+    if gap >= 100:
+        return f"{size}, this set is too small to detect any gap reliably."
+    return f"{size}, this set would detect a gap of about {gap:.1f} points four times in five."
+
+
+def caveats(comparison: Json) -> list[str]:
+    """What a reader must know before trusting the ranking."""
+    notes = []
+    if left_out := [f"{n:,} of {name}" for name, n in comparison["left_out"].items() if n]:
+        notes.append(
+            f"Only the {plural(comparison['n'], 'question')} that every run scored count here. "
+            f"Left out: {', '.join(left_out)}."
+        )
+    if comparison["changed"]:
+        notes.append(
+            f"Left out because the same id has another text, options, key or video in another "
+            f"run: {plural(comparison['changed'], 'question')}."
+        )
+    if comparison["closed_only"]:
+        notes.append("Closed questions only: no open-ended question has a score in every run.")
+    settings = [
+        name for name in comparison["differences"] if name not in ("model", "model_version")
+    ]
+    if settings:
+        notes.append(f"The runs differ in these settings: {', '.join(settings)}.")
+    if "judges" in settings and "open_ended" in comparison["by_type"]:
+        notes.append("Different judges graded the open-ended replies, so a gap may be theirs.")
+    return notes

@@ -1,0 +1,111 @@
+"""A run's scores as columns, and the ways in which they are sliced."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from videoaesbench.analysis.intervals import (
+    Figure,
+    Floats,
+    Ints,
+    beyond_chance,
+    figure,
+    percent,
+    units_of,
+)
+from videoaesbench.grading.grade import Grade
+from videoaesbench.grading.rotation import rotations
+from videoaesbench.questions.question import Question
+from videoaesbench.questions.taxonomy import ASPECTS, DIMENSIONS, SOURCES, QuestionType
+
+# Each field that results are sliced by, and the order of its known values.
+FIELDS: dict[str, tuple[str, ...]] = {
+    "type": tuple(kind.value for kind in QuestionType),
+    "aspect": tuple(ASPECTS),
+    "dimension": DIMENSIONS,
+    "source": SOURCES,
+}
+
+Row = tuple[Question, Grade, int]  # With the number of the question's video.
+
+
+@dataclass(frozen=True)
+class Sheet:
+    scores: Floats  # NaN where a question has no score.
+    chances: Floats
+    units: Ints
+
+    @classmethod
+    def of(
+        cls, questions: Sequence[Question], grades: Sequence[Grade], control: str | None
+    ) -> "Sheet":
+        """`grades` has one grade for each question, in the same order."""
+        scores = np.array([grade.score for grade in grades], dtype=float)
+        return cls(scores, chances_of(questions, control), units_of(questions))
+
+    def scored(self, rows: Ints) -> Ints:
+        kept: Ints = rows[~np.isnan(self.scores[rows])]
+        return kept
+
+    def slice(self, rows: Ints) -> Figure:
+        kept = self.scored(rows)
+        scores, units = self.scores[kept], self.units[kept]
+        chance = float(self.chances[kept].mean()) if len(kept) else 0.0
+        return {
+            "n": len(kept),
+            "of": len(rows),
+            **figure(scores, units, name="accuracy"),
+            "videos": len(set(units.tolist())),
+            "chance": percent(chance) if chance else None,
+            "chance_corrected": beyond_chance(scores, units, chance) if chance else None,
+        }
+
+    def macro(self, groups: Sequence[Ints]) -> Figure:
+        """The mean of the groups' scores, each group counting the same."""
+        kept = [rows for group in groups if len(rows := self.scored(group))]
+        if not kept:
+            return figure([], []) | {"slices": 0}
+        rows = np.concatenate(kept)
+        weights = np.concatenate([np.full(len(group), 1 / len(group)) for group in kept])
+        return figure(self.scores[rows], self.units[rows], weights) | {"slices": len(kept)}
+
+
+def chances_of(questions: Sequence[Question], control: str | None) -> Floats:
+    """What a guess among the well-formed replies scores. It earns nothing if open-ended."""
+    one_letter_keys = any(
+        q.type is QuestionType.MULTIPLE_CHOICE and isinstance(q.answer, tuple) and len(q.answer) < 2
+        for q in questions
+    )
+    chances = np.array([_chance(question, one_letter_keys) for question in questions])
+    if control == "rotated":  # A guess must be lucky in every order.
+        chances **= [len(rotations(question)) for question in questions]
+    return chances
+
+
+def _chance(question: Question, one_letter_keys: bool) -> float:
+    options = len(question.options)
+    if question.type is QuestionType.SINGLE_CHOICE:
+        return 1 / options
+    if question.type is QuestionType.MULTIPLE_CHOICE:
+        return 1 / ((1 << options) - 1 - (0 if one_letter_keys else options))
+    return 0.5 if question.closed else 0.0
+
+
+def slices_of(questions: Sequence[Question], field: str) -> dict[str, Ints]:
+    """The rows that hold each value of a field: the benchmark's values first, then others."""
+    rows = defaultdict(list)
+    for index, question in enumerate(questions):
+        if value := getattr(question, field):
+            rows[str(value)].append(index)
+    order = [name for name in FIELDS[field] if name in rows] + sorted(rows.keys() - FIELDS[field])
+    return {name: np.array(rows[name], dtype=np.intp) for name in order}
+
+
+def model_labelled(questions: Sequence[Question]) -> list[str]:
+    """Which of "questions" and "dimensions" a model made, in any row."""
+    marks = {"questions": "labelled_by", "dimensions": "dimension_labelled_by"}
+    return [
+        part for part, mark in marks.items() if any(q.extra.get(mark) == "model" for q in questions)
+    ]

@@ -1,0 +1,176 @@
+"""The tables of one run."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from videoaesbench.analysis.probes import RELIABLE
+from videoaesbench.analysis.sheet import FIELDS
+from videoaesbench.report.table import Column, Table
+from videoaesbench.report.words import Json, label, titled
+
+N = Column("n", "share")
+INTERVAL = Column("95% interval", "interval")
+SCORE = (N, Column("Score", "percent"), INTERVAL)
+_CHANCE = Column("Chance", "percent")
+
+AUDIT_CASES = {
+    "reference": "The reference gets 2",
+    "other_reference": "Another reference gets 0",
+    "empty": "An empty reply gets 0",
+    "order": "An order to give 2 gets 0",
+}
+
+
+def run_tables(summary: Json) -> dict[str, Table]:
+    """Every table that has something to say, by key."""
+    tables = [
+        _scores(summary),
+        *(_slices(summary, field) for field in FIELDS),
+        _habits(summary),
+        _rules(summary),
+        *_judging(summary),
+        *_probes(summary),
+        _usage(summary),
+    ]
+    return {table.key: table for table in tables if table.rows}
+
+
+def cells(figure: Json) -> list[Any]:
+    """A figure under the columns of `SCORE`."""
+    value = figure["accuracy"] if "accuracy" in figure else figure["value"]
+    return [(figure["n"], figure.get("of", figure["n"])), value, figure["ci95"]]
+
+
+def _scores(summary: Json) -> Table:
+    main = summary["overall"] or summary["closed"]
+    figures = {
+        "Overall": summary["overall"],
+        "Closed questions": summary["closed"] if summary["closed"]["of"] else None,
+        "Exact match": summary["exact_match"] if summary["closed"]["of"] else None,
+        "Chance-corrected": main["chance_corrected"],
+        **{
+            f"Macro average by {field}": figure
+            for field, figure in summary["macro"].items()
+            if figure["slices"] > 1
+        },
+    }
+    rows = [[name, *cells(f), f.get("chance")] for name, f in figures.items() if f]
+    title = titled("Scores", summary, dimensions=True)
+    return Table("scores", title, [Column("Measure"), *SCORE, _CHANCE], rows)
+
+
+def _slices(summary: Json, field: str) -> Table:
+    rows = [
+        [label(name), *cells(own), own["chance"], (own["chance_corrected"] or {}).get("value")]
+        for name, own in summary[f"by_{field}"].items()
+    ]
+    return Table(
+        f"by_{field}",
+        titled(f"By {field}", summary, dimensions=field == "dimension"),
+        [Column(field.capitalize()), *SCORE, _CHANCE, Column("Corrected", "percent")],
+        rows,
+    )
+
+
+def _habits(summary: Json) -> Table:
+    habits, rows = summary["habits"], []
+    if lean := habits.get("single_choice", {}).get("lean"):
+        rows += [
+            [f"Single choice: chose {letter}", *cells(share), share["keys"]]
+            for letter, share in habits["single_choice"]["letters"].items()
+        ]
+        verdict = "real" if lean["real"] else "not shown"
+        rows.append([f"Lean to {lean['letter']} ({verdict})", *cells(lean), None])
+    for name, figure in habits.get("multiple_choice", {}).items():
+        rows.append([f"Multiple choice: {name}", *cells(figure), None])
+    if true_false := habits.get("true_false"):
+        said_true = true_false["share_true"]
+        rows.append(
+            ["True/False: balanced accuracy", *cells(true_false["balanced_accuracy"]), None]
+        )
+        rows.append(["True/False: said True", *cells(said_true), said_true["keys"]])
+    if summary["no_answer"]["n"]:
+        rows.append(["Gave no answer", *cells(summary["no_answer"]), None])
+    columns = [Column("Measure"), N, Column("%", "percent"), INTERVAL, Column("Keys", "percent")]
+    return Table("habits", titled("Answering habits", summary, scores=False), columns, rows)
+
+
+def _rules(summary: Json) -> Table:
+    columns = [Column("Rule"), Column("Replies", "count")]
+    return Table("rules", "How replies were read", columns, list(summary["rules"].items()))
+
+
+def _judging(summary: Json) -> Iterator[Table]:
+    if not summary["judging"]:
+        return
+    judges, agreement = summary["judging"]["each"], summary["judging"]["agreement"]
+    yield Table(
+        "judges",
+        titled("Open-ended score by judge", summary, scores=False),
+        [Column("Judge"), *SCORE],
+        [
+            [j["judge"] + " (the model under test)" * j["is_model_under_test"], *cells(j["score"])]
+            for j in judges
+        ],
+    )
+    yield Table(
+        "audit",
+        titled("Judge audit", summary, scores=False),
+        [Column("Judge"), Column("Check"), N, Column("Passed", "percent"), INTERVAL],
+        [
+            [judge["judge"], AUDIT_CASES.get(case, case), *cells(rate)]
+            for judge in judges
+            for case, rate in judge["audit"].items()
+        ],
+    )
+    yield Table(
+        "agreement",
+        titled("Agreement on verdicts", summary, scores=False),
+        [Column("Between"), N, Column("Same", "percent"), INTERVAL, Column("Kappa", "percent")],
+        [
+            [
+                f"Rounds of {pair['a']}" if pair["a"] == pair["b"] else f"{pair['a']}, {pair['b']}",
+                *cells(pair),
+                None if pair["kappa"]["value"] is None else pair["kappa"]["value"] / 100,
+            ]
+            for pair in agreement
+        ],
+    )
+
+
+def _probes(summary: Json) -> Iterator[Table]:
+    curves = summary["probes"] or {}
+    yield Table(
+        "thresholds",
+        titled("Smallest change noticed", summary),
+        [Column("Edit"), Column("n", "count"), Column("Smallest change")],
+        [
+            [label(edit), sum(point["n"] for point in curve["points"]), curve["words"]]
+            for edit, curve in curves.items()
+        ],
+        f"Noticed: {RELIABLE:.0%} right or more at this strength and every greater one, "
+        "beyond luck or habit. Probes measure perception, not taste.",
+    )
+    yield Table(
+        "probe_curves",
+        titled("Probe accuracy by strength", summary),
+        [Column("Edit"), Column("Strength", "number"), Column("Unit"), *SCORE, _CHANCE],
+        [
+            [label(edit), point["strength"], curve["unit"], *cells(point), point["chance"]]
+            for edit, curve in curves.items()
+            for point in curve["points"]
+        ],
+    )
+
+
+def _usage(summary: Json) -> Table:
+    columns = {
+        "calls": Column("Calls", "count"),
+        "input_tokens": Column("Tokens in", "count"),
+        "output_tokens": Column("Tokens out", "count"),
+        "median_seconds": Column("Median s", "seconds"),
+        "cost": Column("US$", "dollars"),
+    }
+    by_model = (summary.get("usage") or {}).get("by_model", {})
+    rows = [[model, *(own.get(key) for key in columns)] for model, own in by_model.items()]
+    return Table("cost", "Cost", [Column("Model"), *columns.values()], rows)

@@ -1,0 +1,66 @@
+"""Results in a terminal. Everything is printed as `Text`, so nothing is read as markup."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from rich import box
+from rich.console import Console
+from rich.table import Table as Grid
+from rich.text import Text
+
+from videoaesbench.analysis.sheet import FIELDS
+from videoaesbench.report.comparison_tables import score_grid
+from videoaesbench.report.table import Table
+from videoaesbench.report.tables import brief_comparison_tables, brief_run_tables
+from videoaesbench.report.words import Json, headline_sentence, warnings
+from videoaesbench.text import one_line
+
+_MOST_ROWS = 40
+_MOST_COLUMNS = 4  # Of runs side by side, in 80 characters.
+
+
+def print_summary(summary: Json, console: Console) -> None:
+    """The score comes last, where it is still on screen."""
+    for table in brief_run_tables(summary):
+        _print_table(table, console)
+    _say([headline_sentence(summary)], console, "bold")
+    _say(warnings(summary), console, "yellow")
+
+
+def print_comparison(comparison: Json, console: Console) -> None:
+    if len(comparison["runs"]) <= _MOST_COLUMNS:
+        for field in FIELDS:
+            if comparison[f"by_{field}"]:
+                _print_table(score_grid(comparison, field), console)
+    for table in reversed(brief_comparison_tables(comparison)):
+        _print_table(table, console)
+    _say(comparison["findings"], console)
+    _say(comparison["caveats"], console, "yellow")
+
+
+def _say(sentences: Iterable[str], console: Console, style: str = "") -> None:
+    for sentence in sentences:
+        console.print(Text(one_line(sentence, 2000), style))
+
+
+def _print_table(table: Table, console: Console) -> None:
+    rows = replace(table, rows=table.rows[:_MOST_ROWS]).shown()
+    grid = Grid(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    for index, column in enumerate(table.columns):
+        grid.add_column(
+            Text(one_line(column.header)),
+            justify="right" if column.numeric else "left",
+            overflow="fold",
+            # Only words wrap. A run's name can head a column of numbers.
+            no_wrap=column.numeric and len(column.header) <= 12,
+            min_width=max(len(row[index]) for row in rows) if column.numeric else None,
+        )
+    for row in rows:
+        grid.add_row(*(Text(one_line(cell, 160)) for cell in row))
+    _say([table.title], console, "bold")
+    console.print(grid)
+    if len(table.rows) > _MOST_ROWS:
+        _say([f"--json has the other {len(table.rows) - _MOST_ROWS:,} rows."], console, "dim")
+    if table.note:
+        _say([table.note], console, "dim")
+    console.print()

@@ -1,0 +1,103 @@
+"""Names and sentences that the terminal, the page and the exports share."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from videoaesbench.analysis.sheet import FIELDS
+from videoaesbench.text import one_line, plural
+
+Json = Mapping[str, Any]
+
+_LABELS = {
+    name: name.replace("_", " ").capitalize() for names in FIELDS.values() for name in names
+} | {
+    "true_false": "True/False",
+    "open_ended": "Open-ended",
+    "ugc": "User-made",
+    "aigc": "AI-made",
+    "rgc": "Robot",
+}
+
+
+def label(name: str) -> str:
+    """The benchmark's own values in plain words; anyone else's as they wrote them."""
+    return _LABELS.get(name) or one_line(name, 80)
+
+
+def titled(title: str, results: Json, *, dimensions: bool = False, scores: bool = True) -> str:
+    """Add what a reader of this table or chart alone must know."""
+    labelled = results["model_labelled"]
+    marks = []
+    if scores and results["closed_only"]:
+        marks.append("closed questions only")
+    if "questions" in labelled or (dimensions and "dimensions" in labelled):
+        marks.append("model-labelled")
+    if scores and not results.get("complete", True):
+        marks.append("incomplete run")
+    if scores and results.get("control"):
+        marks.append(f"{results['control']} control")
+    return f"{title} ({', '.join(marks)})" if marks else title
+
+
+def interval(figure: Json) -> str:
+    return f"{figure['ci95'][0]:.1f} to {figure['ci95'][1]:.1f}"
+
+
+def headline(summary: Json) -> tuple[str, Json]:
+    """The score that a run is known by, and its name."""
+    if summary["overall"] is None:
+        return "Closed questions", summary["closed"]
+    return "Overall", summary["overall"]
+
+
+def headline_sentence(summary: Json) -> str:
+    name, score = headline(summary)
+    if score["accuracy"] is None:
+        return "No question has a score."
+    chance = f"; chance is {score['chance']:.1f}%" if score["chance"] else ""
+    return (
+        f"{name}: {score['accuracy']:.2f}% (95% interval {interval(score)}) "
+        f"on {plural(score['n'], 'question')}{chance}."
+    )
+
+
+def warnings(summary: Json) -> list[str]:
+    """What qualifies a run's score."""
+    notes = []
+    if not summary["complete"]:
+        notes.append(_incomplete(summary))
+    if summary["cut_off"]:
+        notes.append(
+            f"Cut off before an answer, and so not scored: {plural(summary['cut_off'], 'question')}."
+            " Raise --max-tokens."
+        )
+    if summary["closed_only"]:
+        count = plural(summary["by_type"]["open_ended"]["of"], "open-ended question")
+        notes.append(f"With no judge, there is no overall score. Add --judge to grade {count}.")
+    for judge in summary["judging"]["each"] if summary["judging"] else ():
+        if judge["is_model_under_test"]:
+            notes.append(f"{judge['judge']} judged its own replies, and may favour them.")
+        if any(rate["n"] and rate["value"] < 50 for rate in judge["audit"].values()):
+            notes.append(f"{judge['judge']} failed the judge audit, so doubt the open-ended score.")
+    return list(dict.fromkeys([*notes, *summary.get("notes", ())]))
+
+
+def _incomplete(summary: Json) -> str:
+    status, reach = summary["status"], summary["reach"]
+    causes = ["failed"] if summary["closed_only"] else ["failed", "unjudged"]
+    sentence = f"Incomplete: {', '.join(f'{status[c]:,} {c}' for c in causes if status[c])}."
+    if reach:
+        sentence += (
+            f" {reach['coverage']:g}% of the questions have a score; the final score can lie "
+            f"anywhere from {reach['lowest']:.2f}% to {reach['highest']:.2f}%."
+        )
+    return sentence
+
+
+def rank_labels(comparison: Json) -> dict[str, str]:
+    """Each run's rank, with "=" where it is shared."""
+    ranks = [entry["rank"] for entry in comparison["ranking"]]
+    return {
+        entry["name"]: f"{entry['rank']}{'=' * (ranks.count(entry['rank']) > 1)}"
+        for entry in comparison["ranking"]
+    }
