@@ -1,0 +1,97 @@
+"""One value of a file, however a person or a spreadsheet wrote it."""
+
+import ast
+import json
+import math
+import re
+import unicodedata
+import warnings
+from collections.abc import Iterable
+from typing import Any
+
+from videoaesbench.text import one_line
+
+_NOT_A_WORD = re.compile(r"[\W_]+")
+_QUOTED = re.compile(r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\"""")
+_NUMPY_ARRAY = re.compile(rf"\[(?:{_QUOTED.pattern})(?:\s+(?:{_QUOTED.pattern}))++\]")
+_TRUTHS = {
+    **dict.fromkeys(["true", "yes", "t", "y", "是", "对", "正确"], True),
+    **dict.fromkeys(["false", "no", "f", "n", "否", "错", "错误"], False),
+}
+
+
+def fold(text: str) -> str:
+    """Only the letters and digits, in lower case: what two spellings of a name share."""
+    return _NOT_A_WORD.sub("", unicodedata.normalize("NFKC", text).casefold())
+
+
+def is_blank(value: object) -> bool:
+    if isinstance(value, str):
+        return not value.strip()
+    if isinstance(value, float):
+        return math.isnan(value)
+    return value is None or value == [] or value == {}
+
+
+def as_text(value: object) -> str:
+    """A spreadsheet turns 3 into 3.0; this turns it back."""
+    if is_blank(value):
+        return ""
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
+    return unicodedata.normalize("NFC", str(value)).replace("\r\n", "\n").strip()
+
+
+def as_number(value: object) -> int | None:
+    match = re.fullmatch(r"(-?[0-9]{1,18})(?:\.0+)?", as_text(value))
+    return int(match[1]) if match else None
+
+
+def as_truth(value: object) -> bool | None:
+    return _TRUTHS.get(fold(str(value))) if isinstance(value, str | bool) else None
+
+
+def unpacked(value: Any) -> Any:
+    """The list or mapping that a cell spells in JSON or Python, or else the cell itself."""
+    if not isinstance(value, str) or not (text := value.strip()).startswith(("[", "{", "(")):
+        return value
+    if _NUMPY_ARRAY.fullmatch(text):  # No commas, so Python would join its strings into one.
+        text = f"[{','.join(_QUOTED.findall(text))}]"
+    for parse in (json.loads, _python_literal):
+        try:
+            parsed = parse(text)
+        except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+            continue
+        if isinstance(parsed, dict):
+            return parsed
+        if isinstance(parsed, list | tuple):
+            return list(parsed)
+    return value
+
+
+def _python_literal(text: str) -> Any:
+    with warnings.catch_warnings(action="ignore"):  # Of stray backslashes.
+        return ast.literal_eval(text)
+
+
+def as_json(value: object) -> Any:
+    """The value as strict JSON can hold it: no bytes, dates or infinities."""
+    if isinstance(value, dict):
+        return {str(name): as_json(item) for name, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [as_json(item) for item in value]
+    if isinstance(value, float):
+        return (int(value) if value.is_integer() else value) if math.isfinite(value) else None
+    if value is None or isinstance(value, bytes):
+        return None
+    return value if isinstance(value, int) else as_text(value)
+
+
+def quoted(value: object) -> str:
+    return f"'{one_line(str(value), 80)}'"
+
+
+def listing(values: Iterable[object], most: int = 12) -> str:
+    shown = list(values)
+    more = f" and {len(shown) - most:,} more" if len(shown) > most else ""
+    return ", ".join(one_line(str(value), 80) for value in shown[:most]) + more

@@ -1,0 +1,202 @@
+"""Which column of a file holds which of our fields."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from videoaesbench.errors import InputError
+from videoaesbench.questions import labels
+from videoaesbench.questions.cells import as_text, fold, listing, quoted
+from videoaesbench.questions.question import LETTERS
+from videoaesbench.questions.tables import Table
+from videoaesbench.questions.taxonomy import QuestionType
+
+# The names that each field goes by, best first. Letter case and punctuation don't count.
+_NAMES = {
+    "id": "question_id qid q_id qa_id id uid uuid sample_id item_id index idx question_no",
+    "video": "video_path video_file video_filename video_name video videos video_paths file_name "
+    "file file_path path clip clip_name clip_path media media_path videoID video_id vid clip_id "
+    "video_url image image_path 视频",
+    "type": "question_type q_type type qa_type answer_type question_format format 题型",
+    "question": "question question_text query q prompt statement problem instruction 问题 题目",
+    "options": "options choices candidates option choice answer_options answer_choices answers "
+    "选项",
+    "answer": "correct_choice correct_option correct_answer correct_answers correct_ans gt_answer "
+    "ground_truth gt answer_key right_answer answer ans reference_answer reference gold "
+    "answer_idx answer_index solution label target correct key answers 答案",
+    "aspect": "aspect aspects aesthetic_aspect",
+    "dimension": "dimension dimensions dim aesthetic_dimension sub_dimension category",
+    "source": "source video_source video_type data_source source_type",
+    "reply": "reply prediction response model_response model_output model_answer model_reply "
+    "model_prediction pred predicted predicted_answer pred_answer output completion generation "
+    "generated_text resps filtered_resps",
+}
+NAMES = {field: names.split() for field, names in _NAMES.items()}
+QUESTION_FIELDS = tuple(field for field in NAMES if field != "reply")
+
+# Where the best column is empty in a row, these may fill in, though they have values elsewhere.
+_STAND_INS = {"correctanswer", "referenceanswer", "reference", "image", "imagepath"}
+_OPTION_COLUMN = re.compile(r"(|option|opt|choice|candidate|answer|a(?=\d)|选项)([a-z]|\d\d?)")
+
+
+@dataclass(frozen=True)
+class Layout:
+    columns: Mapping[str, Sequence[str]]  # For each field. The first with a value in a row counts.
+    option_columns: Sequence[str]  # Where each option has a column of its own.
+    own: bool  # Our own layout, whose types mean what they say.
+
+    def field_of(self) -> dict[str, str]:
+        used = {column: field for field, group in self.columns.items() for column in group}
+        return used | dict.fromkeys(self.option_columns, "options")
+
+
+def checked_fields(fields: Mapping[str, str] | None) -> dict[str, str]:
+    """The user's --field choices, under our exact names."""
+    ours = {fold(name): name for name in (*NAMES, "prediction_id")}
+    for name in fields or {}:
+        if fold(name) not in ours:
+            raise InputError(
+                f"--field {quoted(name)} is not one of our fields. "
+                f"Write OURS=THEIRS, where OURS is one of {listing(ours.values())}"
+            )
+    return {ours[fold(name)]: theirs.strip() for name, theirs in (fields or {}).items()}
+
+
+def header_names(fields: Mapping[str, str]) -> set[str]:
+    names = [name for group in NAMES.values() for name in group]
+    chosen = [name for theirs in fields.values() for name in (theirs, *theirs.split(","))]
+    return {fold(name) for name in (*names, *chosen, *"ABCD")} - {""}
+
+
+def named(columns: Sequence[str], names: Sequence[str]) -> list[str]:
+    """The columns that go by these names, best first."""
+    folded = [fold(name) for name in names]
+
+    def rank(column: str) -> tuple[int, int]:
+        # Video-MME has both videoID, which names the file, and video_id, which doesn't.
+        return folded.index(fold(column)), names.index(column) if column in names else len(names)
+
+    return sorted((column for column in columns if fold(column) in folded), key=rank)
+
+
+def chosen_columns(table: Table, field: str, theirs: str) -> list[str]:
+    """The columns that --field names. An empty name means that the file has no such field."""
+    if not theirs:
+        return []
+    if found := named(table.columns, [theirs]):
+        return found[:1]
+    group = [named(table.columns, [name.strip()])[:1] for name in theirs.split(",")]
+    if field == "options" and all(group):
+        return [column for [column] in group]
+    raise table.puzzled(f"it has no column {quoted(theirs)}", f"Correct --field {field}=COLUMN.")
+
+
+def best_columns(table: Table, candidates: Sequence[str]) -> list[str]:
+    """The best candidate, then those that stand in for it in some rows."""
+    taken: list[str] = []
+    empty = list(table.rows)
+    for column in candidates:
+        left = [row for row in empty if row.first([column]) is None]
+        fills = len(empty) - len(left)
+        if fills and (fills == len(table.values(column)) or fold(column) in _STAND_INS):
+            taken.append(column)
+            empty = left
+    return taken or list(candidates[:1])
+
+
+def understand(table: Table, fields: Mapping[str, str]) -> Layout:
+    own = _is_own(table)
+    columns = {
+        field: chosen_columns(table, field, theirs)
+        for field, theirs in fields.items()
+        if field in QUESTION_FIELDS
+    }
+    if len(columns.get("options", [])) > 1:
+        option_columns, columns["options"] = columns["options"], []
+    else:
+        option_columns = [] if "options" in columns else _option_columns(table.columns)
+
+    def free() -> list[str]:
+        used = {column for group in (*columns.values(), option_columns) for column in group}
+        return [column for column in table.columns if column not in used]
+
+    if _is_q_bench(table):
+        columns.setdefault("options", named(free(), ["answers"]))
+        keys = [name for name in NAMES["answer"] if name != "answer"]
+        columns.setdefault("answer", best_columns(table, named(free(), keys)))
+    for field in ("question", "answer", "options", "video", "id"):
+        names = [field, *NAMES[field]] if own else NAMES[field]
+        if field not in columns:
+            columns[field] = best_columns(table, named(free(), names))
+    if "id" not in fields and not own and _ids_name_videos(table, columns):
+        columns["id"] = []
+    for by_values in (True, False):
+        for field in ("type", "dimension", "aspect", "source"):
+            if field not in columns and (
+                found := _label_columns(table, field, free(), own, by_values)
+            ):
+                columns[field] = found
+    return Layout({field: columns.get(field, []) for field in QUESTION_FIELDS}, option_columns, own)
+
+
+def _is_own(table: Table) -> bool:
+    types = table.values("type")
+    exact = sum(value in list(QuestionType) for value in types)
+    return {"id", "question", "answer"} <= set(table.columns) and 2 * exact > len(types)
+
+
+def _is_q_bench(table: Table) -> bool:
+    """Its `answers` are the options, and its `answer` is some model's reply, never the key."""
+    return len(named(table.columns, ["video_name", "answers", "question_type"])) == 3 and any(
+        "what/how" in row.cells.values() for row in table.rows
+    )
+
+
+def _ids_name_videos(table: Table, columns: Mapping[str, Sequence[str]]) -> bool:
+    """Whether the ids repeat because they are the videos' names."""
+    ids = [as_text(row.first(columns["id"])) for row in table.rows]
+    files = (re.split(r"[/\\]", as_text(row.first(columns["video"])))[-1] for row in table.rows)
+    return len(set(ids)) < len(ids) and all(
+        name in (file, file.rpartition(".")[0]) for name, file in zip(ids, files, strict=True)
+    )
+
+
+def _option_columns(columns: Sequence[str]) -> list[str]:
+    """The longest run such as A, B, C or option_1, option_2."""
+    found = {m.groups(): name for name in columns if (m := _OPTION_COLUMN.fullmatch(fold(name)))}
+    numbers = [str(number) for number in range(len(LETTERS))]
+    runs = []
+    for prefix in dict.fromkeys(prefix for prefix, _ in found):
+        for marks in (LETTERS.lower(), numbers, numbers[1:]):
+            length = next((i for i, m in enumerate(marks) if (prefix, m) not in found), len(marks))
+            runs.append([found[prefix, mark] for mark in marks[:length]])
+    return max((run for run in runs if len(run) > 1), key=len, default=[])
+
+
+def _label_columns(
+    table: Table, field: str, free: Sequence[str], own: bool, by_values: bool
+) -> list[str]:
+    """Values say more than names: a "dimension" may hold aspects, and a "type" sources."""
+    if own and field in free:
+        return [field]
+    usual = named(free, NAMES[field])
+    if not by_values:
+        vague = field == "type" or (own and field == "dimension")
+        return [] if vague else best_columns(table, named(usual, [field]) or usual)
+    others = [] if own else [column for column in free if column not in usual]
+    if field == "type":
+        others = [column for column in others if re.search("type|kind|categ|task", fold(column))]
+    fitting = [column for column in usual if _share_known(table, field, column) >= 0.5]
+    fitting += [column for column in others if _share_known(table, field, column) >= 0.8]
+    return best_columns(table, fitting)
+
+
+def _share_known(table: Table, field: str, column: str) -> float:
+    counts = Counter(value for value in table.values(column) if isinstance(value, str))
+    if len(counts) > 200:
+        return 0
+    known = (
+        n for value, n in counts.items() if labels.known_label(field, labels.label_text(value))
+    )
+    return sum(known) / max(counts.total(), 1)

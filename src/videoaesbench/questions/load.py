@@ -1,0 +1,214 @@
+"""Reading a question set from a file or the Hub, and writing one in our own layout."""
+
+import json
+import os
+import posixpath
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from videoaesbench.errors import InputError
+from videoaesbench.files import write_atomic
+from videoaesbench.questions.cells import fold, listing, quoted
+from videoaesbench.questions.columns import (
+    NAMES,
+    QUESTION_FIELDS,
+    Layout,
+    checked_fields,
+    header_names,
+    named,
+    understand,
+)
+from videoaesbench.questions.question import LETTERS, Choice, Question
+from videoaesbench.questions.question_set import QuestionSet
+from videoaesbench.questions.rows import RowReader
+from videoaesbench.questions.tables import Row, Table, is_records, read_table
+from videoaesbench.questions.taxonomy import QuestionType
+from videoaesbench.questions.videos import VideoFolders
+from videoaesbench.text import one_line, printable
+
+
+def read_questions(
+    data: str | Path | None,
+    *,
+    videos: str | Path | None = None,
+    fields: Mapping[str, str] | None = None,
+    need_videos: bool = True,
+) -> QuestionSet:
+    """Read a file, `hf:OWNER/NAME[/FILE][@REVISION]` or, given None, the official set.
+
+    Bad rows are collected in the set's `problems`. Only a file that can't be understood as a
+    whole raises InputError.
+    """
+    fields = checked_fields(fields)
+    given = _given_folders(Path(videos).expanduser()) if videos and need_videos else None
+    if data is None or str(data).startswith("hf:"):
+        found = _from_hub(data and str(data), given, fields, need_videos)
+    else:
+        path = Path(os.path.abspath(Path(data).expanduser()))  # noqa: PTH100 - links stay links
+        if path.is_dir():
+            path /= "questions.jsonl"
+        name = path.parent.name if path.stem.lower() == "questions" else path.stem
+        found = replace(
+            _from_file(path, fields, need_videos),
+            name=printable(name or path.stem),
+            origin=str(path),
+            folders=given or VideoFolders([path.parent]),
+        )
+    names = [name for question in found for name in question.videos]
+    return replace(found, folders=replace(found.folders, names=names))
+
+
+def _given_folders(videos: Path) -> VideoFolders:
+    if videos.is_dir():
+        return VideoFolders([videos.absolute()], moved=True)
+    if not videos.is_file():
+        raise InputError(f"--videos {printable(str(videos))}: no such folder or zip")
+    from videoaesbench.questions.archives import unpack
+
+    return VideoFolders([unpack(videos)], confined=True)
+
+
+def _from_hub(
+    spec: str | None, given: VideoFolders | None, fields: Mapping[str, str], need_videos: bool
+) -> QuestionSet:
+    from videoaesbench.questions import hub
+
+    origin = spec or f"hf:{hub.OFFICIAL}"
+    remote = hub.open_set(origin)
+    # The questions come first, so that a file we can't read doesn't cost a long download.
+    found = _from_file(remote.fetch_questions(), fields, need_videos)
+    folders = given or VideoFolders(
+        remote.fetch_videos() if need_videos else [], start=posixpath.dirname(remote.question_file)
+    )
+    return replace(
+        found,
+        name=remote.repo.partition("/")[2],
+        origin=origin,
+        revision=remote.revision,
+        official=remote.repo.lower() == hub.OFFICIAL.lower(),
+        folders=replace(folders, confined=True),
+    )
+
+
+def _from_file(path: Path, fields: Mapping[str, str], need_videos: bool) -> QuestionSet:
+    table = read_table(path, header_names(fields))
+    if "question" not in fields and not named(table.columns, NAMES["question"]):
+        table = replace(table, rows=[inner for row in table.rows for inner in _unnested(row)])
+    layout = understand(table, fields)
+    needed = ("question", "answer", "video") if need_videos else ("question", "answer")
+    if lacking := [field for field in needed if not layout.columns[field]]:
+        fix = " ".join(f"--field {field}=COLUMN" for field in lacking)
+        raise table.puzzled(f"no column holds the {' or the '.join(lacking)}", f"Add {fix}")
+    reader = RowReader(table, layout, need_videos)
+    questions = reader.questions()
+    return QuestionSet(
+        tuple(questions),
+        sha256=table.sha256,
+        columns=_meanings(table, layout),
+        problems=tuple(reader.problems),
+        skipped=tuple(reader.skipped),
+        row_ids=tuple(reader.ids),
+        id_column=next(iter(layout.columns["id"]), None),
+    )
+
+
+def _unnested(row: Row) -> list[Row]:
+    """A row for each question, where a file has a row for each video."""
+    for name, inner in row.cells.items():
+        if is_records(inner) and named(list(inner[0]), NAMES["question"]):
+            # The outer id is the video's, so it can't be each question's.
+            shared = {
+                "video_id" if fold(column) == "id" else column: value
+                for column, value in row.cells.items()
+                if column != name
+            }
+            return [Row(f"{row.place}, question {n}", shared | q) for n, q in enumerate(inner, 1)]
+    return [row]
+
+
+def _meanings(table: Table, layout: Layout) -> dict[str, str]:
+    meanings = layout.field_of()
+    for letter, column in zip(LETTERS, layout.option_columns, strict=False):
+        meanings[column] = f"option {letter}"
+    shown = {one_line(name, 60): meanings.get(name, "kept as an extra") for name in table.columns}
+    implied = {"id": "(row number)", "type": "(options and key)"}
+    return shown | {how: field for field, how in implied.items() if not layout.columns[field]}
+
+
+def question_from_row(row: Mapping[str, Any]) -> Question:
+    """The exact inverse of `Question.to_row`. Raises ValueError with the cause."""
+    if row.get("type") not in list(QuestionType):
+        raise ValueError(
+            f"the type {quoted(row.get('type'))} is not one of {listing(QuestionType)}"
+        )
+    kind = QuestionType(row["type"])
+    video = row.get("video", [])
+    options = _texts("options", row.get("options") or [])
+    aspect, dimension, source = (
+        None if row.get(name) is None else _text(name, row[name])
+        for name in ("aspect", "dimension", "source")
+    )
+    return Question(
+        id=_text("id", row.get("id")),
+        videos=_texts("video", [video] if isinstance(video, str) else video),
+        type=kind,
+        question=_text("question", row.get("question")),
+        answer=_exact_answer(kind, row.get("answer"), options),
+        options=options,
+        aspect=aspect,
+        dimension=dimension,
+        source=source,
+        extra={name: value for name, value in row.items() if name not in QUESTION_FIELDS},
+    )
+
+
+def _text(name: str, value: object) -> str:
+    if not isinstance(value, str) or not value.strip():
+        raise ValueError(f"the {name} must be text, not {quoted(value)}")
+    return value
+
+
+def _texts(name: str, values: object) -> tuple[str, ...]:
+    if not isinstance(values, list | tuple):
+        raise ValueError(f"the {name} must be a list, not {quoted(values)}")
+    return tuple(_text(name, value) for value in values)
+
+
+def _exact_answer(kind: QuestionType, answer: object, options: tuple[str, ...]) -> Choice | str:
+    if kind in (QuestionType.OPEN_ENDED, QuestionType.TRUE_FALSE):
+        if options:
+            raise ValueError(f"a question of type {kind} has no options")
+        if kind is QuestionType.OPEN_ENDED:
+            return _text("answer", answer)
+        if not isinstance(answer, bool):
+            raise ValueError(f"the key {quoted(answer)} is neither true nor false")
+        return answer
+    if not 2 <= len(options) <= len(LETTERS):
+        raise ValueError(f"a {kind} question needs 2 to {len(LETTERS)} options, not {len(options)}")
+    letters = _texts("key", [answer] if kind is QuestionType.SINGLE_CHOICE else answer)
+    if not letters or not set(letters) <= set(LETTERS[: len(options)]):
+        last = LETTERS[len(options) - 1]
+        raise ValueError(f"the key {quoted(answer)} is not one of the options, A to {last}")
+    return tuple(sorted(set(letters)))
+
+
+def write_questions(
+    path: str | Path, questions: Iterable[Question], locate: Callable[[str], Path]
+) -> None:
+    """Write our own layout, naming each video from the new file's folder."""
+    folder = Path(path).absolute().parent.resolve()
+
+    def moved(name: str) -> str:
+        try:
+            video = locate(name)
+        except InputError:
+            return name  # It stays missing, and no question is lost.
+        video = video.parent.resolve() / video.name
+        if video.drive != folder.drive:
+            return video.as_posix()
+        return Path(os.path.relpath(video, folder)).as_posix()
+
+    rows = (replace(q, videos=tuple(map(moved, q.videos))).to_row() for q in questions)
+    write_atomic(Path(path), "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows))

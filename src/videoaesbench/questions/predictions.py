@@ -1,0 +1,186 @@
+"""Replies made elsewhere: ours, VLMEvalKit's, lmms-eval's or Q-Bench-Video's."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from videoaesbench.errors import InputError
+from videoaesbench.questions.cells import as_text, fold, is_blank, listing, quoted
+from videoaesbench.questions.columns import (
+    NAMES,
+    best_columns,
+    checked_fields,
+    chosen_columns,
+    header_names,
+    named,
+)
+from videoaesbench.questions.keys import as_letters
+from videoaesbench.questions.matching import Matcher
+from videoaesbench.questions.question import LETTERS, Question
+from videoaesbench.questions.question_set import QuestionSet
+from videoaesbench.questions.rows import TRUTH_OPTIONS
+from videoaesbench.questions.tables import Row, Table, read_table
+from videoaesbench.text import one_line
+
+# What VLMEvalKit and lmms-eval write in place of a reply.
+_FAILURE = re.compile(
+    r"\s*(?:Failed to obtain answer|\[LMMS_EVAL_REQUEST_FAILED"
+    r"|Video .{1,500} (?:can not load|generate failed), check the source)"
+)
+_LMMS_REPLIES = ("resps", "filtered_resps")
+
+
+@dataclass(frozen=True)
+class Predictions:
+    replies: dict[str, str]
+    failed: dict[str, str]  # Why, for each request that the other tool couldn't complete.
+    missing: tuple[str, ...]  # Questions with no row.
+    unknown: tuple[str, ...]  # Rows with no question.
+    repeated: tuple[str, ...] = ()  # Questions with several rows that don't conflict.
+
+
+class _Outcome(NamedTuple):
+    text: str
+    failed: bool = False
+
+
+def read_predictions(
+    path: str | Path, questions: QuestionSet, fields: Mapping[str, str] | None = None
+) -> Predictions:
+    fields = checked_fields(fields)
+    table = read_table(Path(path).expanduser(), header_names(fields) | {"docid"})
+    if broken := [row for row in table.rows if row.fault]:
+        more = f" (and {listing(row.place for row in broken[1:])})" if broken[1:] else ""
+        raise InputError(f"{table.name}, {broken[0].place}: {broken[0].fault}{more}")
+    table = replace(table, rows=[_with_doc(row) for row in table.rows])
+    reply = _reply_columns(table, fields)
+    given, ids = _match(table, questions, fields, reply)
+    if not any(ids):
+        raise InputError(
+            f"{table.name}: no id matches a question of {questions.name}. It has "
+            f"{listing(given, 5)}; the set has {listing((q.id for q in questions), 5)}. "
+            "If another column holds the ids, add --field prediction_id=COLUMN"
+        )
+    outcomes = _outcomes(table, ids, reply)
+    last = {
+        q.id: (q, min(outcomes[q.id], key=lambda outcome: outcome.failed))  # A retry that worked.
+        for q in questions
+        if q.id in outcomes
+    }
+    return Predictions(
+        replies={name: _worded(q, o.text) for name, (q, o) in last.items() if not o.failed},
+        failed={name: outcome.text for name, (_, outcome) in last.items() if outcome.failed},
+        missing=tuple(q.id for q in questions if q.id not in outcomes),
+        unknown=tuple(dict.fromkeys(name for name, at in zip(given, ids, strict=True) if not at)),
+        repeated=tuple(name for name in last if len(outcomes[name]) > 1),
+    )
+
+
+def _with_doc(row: Row) -> Row:
+    """lmms-eval may keep the question's own row under `doc`."""
+    doc = row.cells.get("doc")
+    if not isinstance(doc, dict):
+        return row
+    kept = named(list(doc), NAMES["id"] + NAMES["question"] + NAMES["video"])
+    return replace(row, cells={name: doc[name] for name in kept} | row.cells)
+
+
+def _reply_columns(table: Table, fields: Mapping[str, str]) -> list[str]:
+    if fields.get("reply"):
+        return chosen_columns(table, "reply", fields["reply"])
+    candidates = named(table.columns, NAMES["reply"])
+    if logged := named(candidates, _LMMS_REPLIES):
+        return logged  # The raw reply is there only where a filter changed it.
+    if candidates:
+        # Not even an empty column gives way to another: that may hold something else.
+        return named(candidates, candidates[:1])
+    # Beside a question, `answer` is its key, unless the key is elsewhere as in Q-Bench-Video.
+    key_elsewhere = named(table.columns, NAMES["answer"][: NAMES["answer"].index("answer")])
+    asks = named(table.columns, NAMES["question"] + NAMES["options"])
+    if (answer := named(table.columns, ["answer"])) and (key_elsewhere or not asks):
+        return answer
+    raise table.puzzled("no column holds the replies", "Add --field reply=COLUMN")
+
+
+def _match(
+    table: Table, questions: QuestionSet, fields: Mapping[str, str], reply: Sequence[str]
+) -> tuple[list[str], list[str | None]]:
+    """What the file calls each row, and the id in the set that it means."""
+    free = [column for column in table.columns if column not in reply]
+
+    def columns(field: str, names: Sequence[str]) -> list[str]:
+        # --field also describes the question file, so the column may not be here.
+        return best_columns(table, named(free, [fields.get(field) or field, *names]))
+
+    logged = bool(named(reply, _LMMS_REPLIES))
+    text = columns("question", ["question_text", "query", *(["input"] if logged else [])])
+    video = named(free, NAMES["video"])
+    matcher = Matcher(table, questions, text, video[:1], named(free, NAMES["answer"][:-2])[:1])
+    if "prediction_id" in fields:
+        found = chosen_columns(table, "prediction_id", fields["prediction_id"])
+    else:
+        found = columns("id", [questions.id_column or "id", *NAMES["id"]])
+    position = named(free, ["doc_id"])
+    if found and not (position and questions.id_column is None):
+        ids = matcher.by_id(found)
+    elif found := position:
+        ids = matcher.by_position(position[0]) if logged else matcher.by_id(position)
+    else:
+        ids = matcher.without_ids()
+    return [one_line(as_text(row.first(found)), 80) or row.place for row in table.rows], ids
+
+
+def _outcomes(
+    table: Table, ids: Sequence[str | None], reply: Sequence[str]
+) -> dict[str, list[_Outcome]]:
+    status, error = named(table.columns, ["status"]), named(table.columns, ["error"])
+    outcomes: dict[str, list[_Outcome]] = {}
+    for row, name in zip(table.rows, ids, strict=True):
+        if name:
+            try:
+                outcome = _outcome(row, reply, fold(as_text(row.first(status))), row.first(error))
+            except ValueError as cause:
+                raise InputError(f"{table.name}, {row.place}: {cause}") from None
+            outcomes.setdefault(name, []).append(outcome)
+    conflicts = [
+        name for name, all_ in outcomes.items() if len({o.text for o in all_ if not o.failed}) > 1
+    ]
+    if conflicts:
+        rows = zip(table.rows, ids, strict=True)
+        places = listing(row.place for row, name in rows if name == conflicts[0])
+        raise InputError(
+            f"{table.name}: duplicate ids with different replies: {listing(conflicts)}. "
+            f"The first is on {places}. Keep one reply for each"
+        )
+    return outcomes
+
+
+def _outcome(row: Row, reply: Sequence[str], status: str, error: Any) -> _Outcome:
+    logged = reply[0] in _LMMS_REPLIES
+    value = next((row.cells[name] for name in reply if row.cells.get(name) is not None), None)
+    while isinstance(value, list) and len(value) == 1:
+        value = value[0]
+    if status in ("failed", "error") or (error and is_blank(value)):
+        return _Outcome(one_line(as_text(error)) or "the file marks it as failed", failed=True)
+    # lmms-eval's back ends log an empty reply when they run out of retries.
+    if is_blank(value) and (logged or not isinstance(value, str)):
+        return _Outcome("") if status == "noanswer" else _Outcome("the file has no reply", True)
+    if isinstance(value, list) and not logged and (letters := as_letters(value)):
+        return _Outcome(", ".join(letters))
+    if isinstance(value, list | dict):
+        raise ValueError(f"the reply {quoted(value)} is not one text")
+    text = value if isinstance(value, str) else as_text(value)
+    return _Outcome(one_line(text), failed=True) if _FAILURE.match(text) else _Outcome(text)
+
+
+def _worded(question: Question, reply: str) -> str:
+    """Another tool showed Yes and No as lettered options, so its "A" needs putting into words."""
+    options = question.extra.get(TRUTH_OPTIONS)
+    if not isinstance(question.answer, bool) or not isinstance(options, list) or len(options) != 2:
+        return reply
+    letters = as_letters(reply.replace("*", "")) if len(reply) < 20 else None
+    if letters in (("A",), ("B",)):
+        return str(options[LETTERS.index(letters[0])])
+    return reply

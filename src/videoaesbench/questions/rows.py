@@ -1,0 +1,276 @@
+"""Turning a table's rows into questions, and naming every row that won't turn."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Any
+
+from videoaesbench.questions import keys
+from videoaesbench.questions.cells import as_json, as_number, as_text, as_truth, fold, quoted
+from videoaesbench.questions.columns import QUESTION_FIELDS, Layout
+from videoaesbench.questions.labels import SOME_CHOICE, known_label, label_text
+from videoaesbench.questions.options import Options, read_options, split_question
+from videoaesbench.questions.question import LETTERS, Choice, Question
+from videoaesbench.questions.tables import Row, Table
+from videoaesbench.questions.taxonomy import ASPECT_OF, QuestionType
+from videoaesbench.questions.videos import is_still, video_names
+from videoaesbench.text import one_line
+
+# The extra field that keeps a Yes/No pair's order, for replies made elsewhere that say "A".
+TRUTH_OPTIONS = "original_options"
+
+_PLACEHOLDER = re.compile(r"^(?:<(?:video|image)>\s*)+|<(?:video|image)>$")
+_NO_KEY = {"hidden", "n/a", "nan", "null", "none", "-", "?"}
+
+
+class _CannotAsk(Exception):
+    """A sound row that is no use to us."""
+
+
+@dataclass
+class _Draft:
+    """A row as far as it can be read without the rest of the file."""
+
+    row: Row
+    id: str
+    videos: tuple[str, ...]
+    label: str | None  # The type that the file gives.
+    text: str
+    options: Options
+    key: Any
+    letters: tuple[str, ...] = ()
+
+
+@dataclass
+class RowReader:
+    table: Table
+    layout: Layout
+    need_videos: bool
+    _problems: list[tuple[int, str]] = field(default_factory=list)
+    _spellings: dict[tuple[str, str], str] = field(default_factory=dict)
+    skipped: list[str] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        self.ids = self._ids()
+        self._used = self.layout.field_of()
+
+    @property
+    def problems(self) -> list[str]:
+        return [message for _, message in sorted(self._problems, key=lambda item: item[0])]
+
+    def questions(self) -> list[Question]:
+        drafts = self._drafts()
+        choices = {at: draft for at, draft in drafts.items() if self._has_choices(draft)}
+        positions, base = keys.counting_base([(d.key, d.options) for d in choices.values()])
+        for at, draft in choices.items():
+            with self._noting(at):
+                draft.letters = keys.read_key(draft.key, draft.options, positions, base)
+        several = _choice_means_several(list(drafts.values()))
+        questions = []
+        for at, draft in drafts.items():
+            if draft.letters or at not in choices:
+                with self._noting(at):
+                    questions.append(self._question(draft, several))
+        return questions
+
+    def _cell(self, row: Row, name: str) -> Any:
+        return row.first(self.layout.columns[name])
+
+    @contextmanager
+    def _noting(self, at: int) -> Iterator[None]:
+        """Record why a row fails, and go on to the next."""
+        try:
+            yield
+        except (ValueError, _CannotAsk) as error:
+            named = self.layout.columns["id"] and self.ids[at]
+            place = self.table.rows[at].place + (f" (id {one_line(named, 60)})" if named else "")
+            message = f"{self.table.name}, {place}: {error}"
+            if isinstance(error, _CannotAsk):
+                self.skipped.append(message)
+            else:
+                self._problems.append((at, message))
+
+    def _ids(self) -> list[str]:
+        if not self.layout.columns["id"]:
+            return [str(number) for number in range(1, len(self.table.rows) + 1)]
+        ids = [as_text(self._cell(row, "id")) for row in self.table.rows]
+        if all(re.fullmatch(r"\d+\.0|", name) for name in ids):
+            return [name.removesuffix(".0") for name in ids]
+        return ids
+
+    def _drafts(self) -> dict[int, _Draft]:
+        drafts = {}
+        first_seen: dict[str, int] = {}
+        for at, (row, name) in enumerate(zip(self.table.rows, self.ids, strict=True)):
+            with self._noting(at):
+                draft = self._draft(row, name)
+                if not name:
+                    raise ValueError("it has no id, though other rows do")
+                drafts[at] = draft
+            with self._noting(at):
+                if name and first_seen.setdefault(name, at) != at:
+                    drafts.pop(at, None)
+                    raise ValueError(
+                        f"duplicate id, first on {self.table.rows[first_seen[name]].place}"
+                    )
+        return drafts
+
+    def _draft(self, row: Row, name: str) -> _Draft:
+        if row.fault:
+            raise ValueError(row.fault)
+        text = self._cell(row, "question")
+        if isinstance(text, list | dict):
+            raise ValueError(f"the question {quoted(text)} is not text")
+        videos = video_names(self._cell(row, "video"))
+        if any(map(is_still, videos)):
+            raise _CannotAsk("it is about a still image")
+        label = self._type_label(row)
+        text, options = self._text_and_options(row, _PLACEHOLDER.sub("", as_text(text)), label)
+        if not text:
+            raise ValueError(f"it has no question: {quoted(row.first(list(row.cells)))}")
+        key = self._cell(row, "answer")
+        if key is None and label == QuestionType.OPEN_ENDED and len(options.texts) == 1:
+            key = options.texts[0]  # Q-Bench-Video keeps the reference among the options.
+        if key is None or _is_withheld(key, options):
+            raise _CannotAsk("it has no key")
+        if not videos and self.need_videos:
+            raise ValueError("it names no video")
+        return _Draft(row, name, videos, label, text, options, key)
+
+    def _type_label(self, row: Row) -> str | None:
+        given = label_text(self._cell(row, "type"))
+        label = known_label("type", given)
+        if given and not label:
+            raise ValueError(f"the type {quoted(given)} is not one of {', '.join(QuestionType)}")
+        return label
+
+    def _text_and_options(self, row: Row, text: str, label: str | None) -> tuple[str, Options]:
+        cell = self._cell(row, "options")
+        if cell is None:
+            cell = [row.cells.get(column) for column in self.layout.option_columns]
+        if label == QuestionType.OPEN_ENDED:
+            whole = isinstance(cell, str) and not cell.lstrip().startswith(("[", "{"))
+            return text.strip(), read_options([cell] if whole else cell)
+        options = read_options(cell)
+        if self.layout.own and (options.texts or label == QuestionType.TRUE_FALSE):
+            return text.strip(), options
+        stem, inside = split_question(text)
+        if label == QuestionType.TRUE_FALSE and not _is_truth_pair(inside):
+            inside = () if as_truth(self._cell(row, "answer")) is not None else inside
+        if inside and not options.texts:
+            return stem, Options(inside)
+        repeated = list(map(fold, inside)) == list(map(fold, options.texts))
+        return (stem if repeated else text).strip(), options
+
+    def _has_choices(self, draft: _Draft) -> bool:
+        return len(draft.options.texts) > 1 and draft.label != QuestionType.OPEN_ENDED
+
+    def _question(self, draft: _Draft, several: bool) -> Question:
+        extra = {
+            f"original_{name}" if name in QUESTION_FIELDS else name: as_json(value)
+            for name in draft.row.cells
+            if name not in self._used and (value := draft.row.first([name])) is not None
+        }
+        answer: Choice | str = draft.letters
+        options = draft.options.texts
+        as_written = self.layout.own and draft.label not in (None, QuestionType.TRUE_FALSE)
+        if not draft.letters:
+            kind, answer = _without_choices(draft)
+            options = ()
+        elif _is_truth_pair(options) and len(draft.letters) == 1 and not as_written:
+            kind = QuestionType.TRUE_FALSE
+            answer = as_truth(options[LETTERS.index(draft.letters[0])]) is True
+            extra[TRUTH_OPTIONS], options = list(options), ()
+        else:
+            kind = _choice_type(draft, several or (as_written and isinstance(draft.key, list)))
+        aspect, dimension = self._aspect_and_dimension(draft.row)
+        source = self._label("source", label_text(self._cell(draft.row, "source")))
+        return Question(
+            draft.id, draft.videos, kind, draft.text, answer, options, aspect, dimension, source, extra
+        )  # fmt: skip
+
+    def _label(self, name: str, given: str) -> str | None:
+        """Our name for it, or else the spelling that the file first used."""
+        if not given:
+            return None
+        spelling = (name, " ".join(given.casefold().replace("_", " ").split()))
+        return known_label(name, given) or self._spellings.setdefault(spelling, given)
+
+    def _aspect_and_dimension(self, row: Row) -> tuple[str | None, str | None]:
+        aspect = self._label("aspect", label_text(self._cell(row, "aspect")))
+        dimension = self._label("dimension", label_text(self._cell(row, "dimension")))
+        if dimension not in ASPECT_OF:
+            misplaced = known_label("aspect", dimension or "")
+            return (misplaced, None) if misplaced and not aspect else (aspect, dimension)
+        if aspect in ASPECT_OF.values() and aspect != ASPECT_OF[dimension]:
+            raise ValueError(f"{dimension} belongs to {ASPECT_OF[dimension]}, not to {aspect}")
+        return aspect or ASPECT_OF[dimension], dimension
+
+
+def _is_withheld(key: Any, options: Options) -> bool:
+    """Whether the key is what a test split or an export writes in place of one."""
+    word = as_text(key).lower()
+    if not options.texts:
+        return word in _NO_KEY - {"none"}
+    return word in _NO_KEY | {"-1"} and fold(word) not in map(fold, options.texts)
+
+
+def _is_truth_pair(options: Sequence[str]) -> bool:
+    return len(options) == 2 and {as_truth(option) for option in options} == {True, False}
+
+
+def _choice_means_several(drafts: Sequence[_Draft]) -> bool:
+    """Whether "multiple choice" means, in this file, that several options can be right."""
+    counts = [len(draft.letters) for draft in drafts if draft.label == SOME_CHOICE]
+    several = sum(count > 1 for count in counts)
+    beside_single = any(
+        draft.label == QuestionType.SINGLE_CHOICE and draft.letters for draft in drafts
+    )
+    return several > 0 and (beside_single or 4 * several >= len(counts))
+
+
+def _choice_type(draft: _Draft, several: bool) -> QuestionType:
+    if len(draft.letters) > 1 and draft.label in (
+        QuestionType.SINGLE_CHOICE,
+        QuestionType.TRUE_FALSE,
+    ):
+        raise ValueError(f"a {draft.label} question has one answer, not {quoted(draft.key)}")
+    said = draft.label == QuestionType.MULTIPLE_CHOICE or (draft.label == SOME_CHOICE and several)
+    if said or len(draft.letters) > 1:
+        return QuestionType.MULTIPLE_CHOICE
+    return QuestionType.SINGLE_CHOICE
+
+
+def _without_choices(draft: _Draft) -> tuple[QuestionType, bool | str]:
+    key = draft.key[0] if isinstance(draft.key, list) and len(draft.key) == 1 else draft.key
+    truth, number = as_truth(key), as_number(key)
+    if draft.label == QuestionType.OPEN_ENDED:
+        return QuestionType.OPEN_ENDED, _reference(key, draft.options.texts)
+    if draft.options.texts:
+        raise ValueError(f"it has only one option, {quoted(draft.options.texts[0])}")
+    if draft.label == QuestionType.TRUE_FALSE:
+        if truth is None and number not in (0, 1):
+            raise ValueError(f"the key {quoted(key)} is neither True nor False")
+        return QuestionType.TRUE_FALSE, truth or number == 1
+    if draft.label:
+        raise ValueError("it has no options. If a column holds them, add --field options=COLUMN")
+    if truth is not None:
+        return QuestionType.TRUE_FALSE, truth
+    if number is not None:
+        raise ValueError(f"the key {number} means nothing without options or a type")
+    return QuestionType.OPEN_ENDED, _reference(key, ())
+
+
+def _reference(key: Any, options: Sequence[str]) -> str:
+    if letters := keys.as_letters(key):
+        if len(letters) == 1 and letters[0] in LETTERS[: len(options)]:
+            return options[LETTERS.index(letters[0])]
+        if letters[-1] <= "H":
+            raise ValueError(
+                f"the key {quoted(key)} names options, but the row has none. "
+                "If a column holds them, add --field options=COLUMN"
+            )
+    if isinstance(key, list | dict | bool):
+        raise ValueError(f"the reference answer {quoted(key)} is not text")
+    return as_text(key)

@@ -1,0 +1,257 @@
+"""Rows out of JSON Lines, JSON, CSV, TSV, Parquet and spreadsheets."""
+
+import csv
+import hashlib
+import io
+import json
+import re
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from videoaesbench.errors import InputError
+from videoaesbench.questions.cells import as_text, fold, is_blank, listing, quoted
+from videoaesbench.text import one_line, printable
+
+MAX_BYTES = 512 * 2**20
+HEADER_WITHIN = 30  # Rows. Those above the header are titles and notes.
+SPREADSHEETS = (".xlsx", ".xlsm", ".xls", ".ods")
+JSON_FILES = (".jsonl", ".ndjson", ".json")
+SUFFIXES = (*JSON_FILES, ".csv", ".tsv", ".parquet", *SPREADSHEETS)
+
+Grid = Sequence[Sequence[Any]]
+
+
+@dataclass(frozen=True)
+class Row:
+    place: str  # Such as "line 3".
+    cells: dict[str, Any]
+    fault: str | None = None  # Why it can't be read. It still holds its position in the file.
+
+    def first(self, columns: Sequence[str]) -> Any:
+        """The value in the first of these columns that has one."""
+        for column in columns:
+            if not is_blank(value := self.cells.get(column)):
+                return value
+        return None
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str
+    sha256: str
+    rows: Sequence[Row]
+
+    @cached_property
+    def columns(self) -> list[str]:
+        return list(dict.fromkeys(column for row in self.rows for column in row.cells))
+
+    def values(self, column: str) -> list[Any]:
+        return [value for row in self.rows if not is_blank(value := row.cells.get(column))]
+
+    def puzzled(self, cause: str, fix: str) -> InputError:
+        """The error for a file that can't be understood as a whole."""
+        row = next(row for row in self.rows if not row.fault)
+        sample = listing((f"{name}={quoted(value)}" for name, value in row.cells.items()), 20)
+        return InputError(
+            f"{self.name}: {cause}.\n  Columns: {listing(self.columns, 40)}\n"
+            f"  Sample ({row.place}): {sample}\n  {fix}"
+        )
+
+
+def read_table(path: Path, names: Collection[str]) -> Table:
+    """Read a file's rows. `names` are the folded column names that mark out a header row."""
+    name = printable(path.name)
+    try:
+        with path.open("rb") as file:
+            data = b"" if (large := path.stat().st_size > MAX_BYTES) else file.read(MAX_BYTES + 1)
+        if large or len(data) > MAX_BYTES:
+            raise ValueError(f"it is over the limit of {MAX_BYTES // 2**20} MB")
+        rows = [row for row in _rows(data, path.suffix.lower(), names) if row.cells or row.fault]
+    except OSError as error:
+        raise InputError(f"{printable(str(path))}: {error.strerror}") from None
+    except ValueError as error:
+        raise InputError(f"{name}: {one_line(str(error), 400)}") from None
+    except RecursionError:
+        raise InputError(f"{name}: its values are nested too deeply") from None
+    if not rows:
+        raise InputError(f"{name}: the file has no rows")
+    if all(row.fault for row in rows):
+        raise InputError(f"{name}, {rows[0].place}: {rows[0].fault}")
+    return Table(name, hashlib.sha256(data).hexdigest(), rows)
+
+
+def _rows(data: bytes, suffix: str, names: Collection[str]) -> Iterator[Row]:
+    if not data:
+        return iter(())
+    if suffix == ".parquet":
+        return _parquet_rows(data)
+    if suffix in SPREADSHEETS:
+        return _sheet_rows(data, names)
+    try:
+        text = data.decode(json.detect_encoding(data))
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise ValueError(
+            f"line {line} is not UTF-8 text. Save the file as UTF-8, or give one of "
+            + ", ".join(SUFFIXES)
+        ) from None
+    if suffix in JSON_FILES or re.match(r'\s*(\{\s*"|\[\s*\{)', text):
+        return _json_rows(text, names)
+    return _delimited_rows(text, names)
+
+
+def _json_rows(text: str, names: Collection[str]) -> Iterator[Row]:
+    decoder = json.JSONDecoder(object_pairs_hook=_without_repeats, strict=False)
+    lines = re.split(r"\r\n?|\n", text)  # Not splitlines(), which also splits at U+2028.
+    try:
+        document = decoder.decode(text)
+    except ValueError as error:
+        if not any(line.startswith("{") and line.rstrip().endswith("}") for line in lines):
+            raise ValueError(f"not valid JSON: {error}") from None
+    else:
+        for number, record in enumerate(_records(document, names), 1):
+            yield _json_row(f"row {number}", record)
+        return
+    for number, line in enumerate(lines, 1):
+        # A line of a file that was pasted together can start with a byte-order mark.
+        if line := line.strip().removeprefix("\ufeff"):
+            try:
+                yield _json_row(f"line {number}", decoder.decode(line))
+            except ValueError as error:
+                cause = getattr(error, "msg", error)
+                yield Row(f"line {number}", {}, f"not valid JSON ({cause}): {quoted(line)}")
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    record = dict(pairs)
+    if len(record) < len(pairs):
+        for name, value in pairs:
+            if value != record[name]:
+                raise ValueError(f"{quoted(name)} is given twice, with different values")
+    return record
+
+
+def _json_row(place: str, record: object) -> Row:
+    if isinstance(record, dict):
+        return Row(place, record)
+    return Row(place, {}, f"expected an object with named fields, not {quoted(record)}")
+
+
+def _records(document: Any, names: Collection[str]) -> list[Any]:
+    """The rows of a JSON document: a list, a list in a wrapper, or a mapping from ids."""
+    if not isinstance(document, dict):
+        return document if isinstance(document, list) else [document]
+    lists = [name for name, value in document.items() if is_records(value)]
+    lists = [name for name in lists if fold(name) not in names]
+    known = [value for name, value in document.items() if fold(name) in names]
+    if len(lists) > 1:
+        raise ValueError(f"it holds several lists of rows ({listing(lists)}). Keep one")
+    if lists and not known:
+        return list(document[lists[0]])
+    if known and all(isinstance(value, dict) for value in document.values()):  # As pandas saves.
+        labels = dict.fromkeys(label for column in document.values() for label in column)
+        return [{name: column.get(at) for name, column in document.items()} for at in labels]
+    if known:
+        return [document]
+    return [
+        {"id": name} | (value if isinstance(value, dict) else {"reply": value})
+        for name, value in document.items()
+    ]
+
+
+def is_records(value: object) -> bool:
+    return isinstance(value, list) and bool(value) and all(isinstance(v, dict) for v in value)
+
+
+def _parquet_rows(data: bytes) -> Iterator[Row]:
+    from arro3.io import read_parquet
+
+    try:
+        table = read_parquet(io.BytesIO(data)).read_all()
+        columns = [column.to_pylist() for column in table.columns]
+    except Exception as error:  # The library has no error class of its own.
+        raise ValueError(f"not a readable Parquet file ({error})") from None
+    for number, values in enumerate(zip(*columns, strict=True), 1):
+        yield Row(f"row {number}", dict(zip(table.column_names, values, strict=True)))
+
+
+def _sheet_rows(data: bytes, names: Collection[str]) -> Iterator[Row]:
+    from python_calamine import CalamineError, CalamineWorkbook
+
+    try:
+        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        sheets = {
+            name: book.get_sheet_by_name(name).to_python(skip_empty_area=False)
+            for name in book.sheet_names
+        }
+    except CalamineError as error:
+        raise ValueError(f"not a readable spreadsheet ({error})") from None
+    fits = {name: _header(grid, names)[0] for name, grid in sheets.items()}
+    best = max(fits, key=fits.__getitem__)
+    if len(rivals := [name for name in fits if fits[name][0] >= 2]) > 1:
+        raise ValueError(f"several sheets could be the one ({listing(rivals)}). Keep one")
+    places = [f"row {number}" for number in range(1, len(sheets[best]) + 1)]
+    return _grid_rows(sheets[best], places, names)
+
+
+def _delimited_rows(text: str, names: Collection[str]) -> Iterator[Row]:
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_BYTES))
+    file = io.StringIO(text, newline=None)
+
+    def fit(delimiter: str) -> tuple[int, int]:
+        file.seek(0)
+        return _header(list(islice(csv.reader(file, delimiter=delimiter), HEADER_WITHIN)), names)[0]
+
+    delimiter = max("\t,;|", key=fit)
+    file.seek(0)
+    # Strict, because an unclosed quote would swallow the rows after it.
+    reader = csv.reader(file, delimiter=delimiter, skipinitialspace=True, strict=True)
+    grid, places = [], ["line 1"]
+    try:
+        for cells in reader:
+            grid.append(cells)
+            places.append(f"line {reader.line_num + 1}")
+    except csv.Error as error:
+        raise ValueError(f"{places[-1]} has a stray or unclosed quote ({error})") from None
+    return _grid_rows(grid, places, names)
+
+
+def _header(grid: Grid, names: Collection[str]) -> tuple[tuple[int, int], int]:
+    """How well the likeliest header fits, and its index: most known names, or else widest."""
+    fits = []
+    for cells in grid[:HEADER_WITHIN]:
+        filled = [as_text(cell)[:100] for cell in cells if not is_blank(cell)]
+        # A lone letter is more often a key or a reply than the name of an option's column.
+        known = len({name for name in map(fold, filled) if len(name) > 1 and name in names})
+        fits.append((known, 0) if known >= 2 else (0, len(filled)))
+    best = max(fits, default=(0, 0))
+    if not best[0] and fits:  # A row with a stray separator is wider than its header.
+        usual = Counter(fit for fit in fits if fit[1] > 1).most_common(1)
+        best = next(fit for fit in fits if fit >= usual[0][0]) if usual else best
+    return best, fits.index(best) if fits else 0
+
+
+def _grid_rows(grid: Grid, places: Sequence[str], names: Collection[str]) -> Iterator[Row]:
+    if not grid:
+        return
+    start = _header(grid, names)[1]
+    header = [as_text(cell) for cell in grid[start]]
+    while header and not header[-1]:
+        header.pop()
+    for name, count in Counter(header).items():
+        if count > 1 and fold(name) in names:
+            raise ValueError(f"{count} columns are named {quoted(name)}. Keep one")
+    for place, cells in zip(places[start + 1 :], grid[start + 1 :], strict=False):
+        if all(map(is_blank, cells)) or cells == grid[start]:
+            continue
+        if all(map(is_blank, cells[len(header) :])):
+            named = zip(header, cells, strict=False)
+            yield Row(place, {name: None if cell == "" else cell for name, cell in named if name})
+        else:
+            fault = "it has more cells than the header has names. Quote text that holds a separator"
+            yield Row(place, {}, fault)
