@@ -96,7 +96,9 @@ def _problem(name: str, template: object) -> str | None:
         return "must be a string."
     allowed, used = _FIELDS.get(name, set()), set(_FIELD.findall(template))
     if unknown := used - allowed:
-        return f"has {{{min(unknown)}}}, but its fields are: {', '.join(sorted(allowed)) or 'none'}."
+        return (
+            f"has {{{min(unknown)}}}, but its fields are: {', '.join(sorted(allowed)) or 'none'}."
+        )
     if missing := allowed - used - _OPTIONAL:
         return f"lacks {{{min(missing)}}}."
     return None

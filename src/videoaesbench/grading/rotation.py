@@ -29,7 +29,9 @@ def rotations(question: Question) -> list[Question]:
     for step in range(max(len(free), 1)):
         source = dict(zip(free, free[step:] + free[:step], strict=True))
         order = [source.get(place, place) for place in range(len(question.options))]
-        key = tuple(LETTERS[new] for new, old in enumerate(order) if LETTERS[old] in question.answer)
+        key = tuple(
+            LETTERS[new] for new, old in enumerate(order) if LETTERS[old] in question.answer
+        )
         options = tuple(question.options[old] for old in order)
         turned.append(replace(question, options=options, answer=key))
     return turned

@@ -13,7 +13,8 @@ from videoaesbench.video.frame import Frame
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-Media = Literal["frames", "video"]
+Media = Literal["frames", "video", "video_at_fps"]
+Finish = Literal["stop", "cut_off", "refusal"]
 
 
 @dataclass(frozen=True)
@@ -61,7 +62,7 @@ class Request:
 @dataclass(frozen=True)
 class Reply:
     text: str
-    finish: Literal["stop", "cut_off", "refusal"] = "stop"
+    finish: Finish = "stop"
     reasoning: str | None = None
     input_tokens: int | None = None
     output_tokens: int | None = None  # Reasoning included.

@@ -14,6 +14,7 @@ from videoaesbench.models.base import Reply
 from videoaesbench.questions.question import Question
 from videoaesbench.questions.question_set import QuestionSet
 from videoaesbench.runs.calls import Call, Clip, View, arrange
+from videoaesbench.runs.progress import Progress
 from videoaesbench.runs.settings import Settings
 from videoaesbench.video.cache import content_hash
 from videoaesbench.video.frame import Frame, VideoError
@@ -27,7 +28,9 @@ class Videos:
     problems: Mapping[str, str]
 
     def problem(self, question: Question) -> str | None:
-        return next((self.problems[name] for name in question.videos if name in self.problems), None)
+        return next(
+            (self.problems[name] for name in question.videos if name in self.problems), None
+        )
 
 
 def find_videos(questions: QuestionSet) -> Videos:
@@ -47,6 +50,15 @@ def find_videos(questions: QuestionSet) -> Videos:
     return Videos(found, problems)
 
 
+def plan_videos(questions: QuestionSet, settings: Settings, progress: Progress) -> Videos:
+    """Name each video that is missing, before the first call."""
+    if settings.control == "blind":
+        return Videos({}, {})
+    videos = find_videos(questions)
+    progress.notes(list(videos.problems.values()))
+    return videos
+
+
 def make_view(clips: Iterable[Clip], settings: Settings) -> View:
     prompts, sampling, shown = settings.prompts, settings.sampling, tuple(clips)
     if settings.native_video:
@@ -64,12 +76,19 @@ def frames_shown(frames: Sequence[Frame], settings: Settings, digest: str) -> li
     return arrange(frames, settings.control, f"{settings.generation.seed}:{digest}")
 
 
-def variants(question: Question, settings: Settings) -> list[Question]:
-    """The forms in which a question is asked."""
-    return rotations(question) if settings.control == "rotated" else [question]
+def plan_answers(
+    questions: Iterable[Question], videos: Videos, settings: Settings
+) -> list[tuple[Question, Call]]:
+    """Each form in which a question is asked, with its call. None for one whose video is missing."""
+    return [
+        (asked, _answer_call(asked, videos, settings))
+        for question in questions
+        if not videos.problem(question)
+        for asked in (rotations(question) if settings.control == "rotated" else [question])
+    ]
 
 
-def answer_call(question: Question, videos: Videos, settings: Settings) -> Call:
+def _answer_call(question: Question, videos: Videos, settings: Settings) -> Call:
     prompt, view = question_prompt(question, settings.prompts), None
     if settings.control == "blind":
         prompt = f"{settings.prompts['blind']}\n{prompt}".lstrip()

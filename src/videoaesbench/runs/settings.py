@@ -20,5 +20,6 @@ class Settings:
     generation: Generation = field(default_factory=Generation)
     prompts: Mapping[str, str] = field(default_factory=dict)  # The templates, by name.
     judges: tuple[str, ...] = ()
+    judge_versions: tuple[str | None, ...] = ()
     judge_rounds: int = 1
     judge_generation: Generation = field(default_factory=Generation)

@@ -1,0 +1,3 @@
+from videoaesbench.cli import main
+
+main()

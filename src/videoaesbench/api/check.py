@@ -1,0 +1,62 @@
+"""Validating a set and its videos."""
+
+from collections import deque
+from collections.abc import Mapping
+from concurrent.futures import Future
+from typing import Any
+
+from videoaesbench.api.work import Data, open_set
+from videoaesbench.questions.describe import describe
+from videoaesbench.runs.calls import Clip
+from videoaesbench.runs.options import check_options, pick
+from videoaesbench.runs.plan import find_videos
+from videoaesbench.runs.progress import Progress
+from videoaesbench.video.frame import Sampling, VideoError
+from videoaesbench.video.pool import FramePool
+
+
+def check_set(data: Data, options: Mapping[str, Any], with_videos: bool = True) -> dict[str, Any]:
+    """Describe the set, and list every problem at once."""
+    given = check_options(options)
+    questions = open_set(data, given, with_videos)
+    if len(questions):
+        questions = questions.select(**pick(given, "where", "limit"))
+    problems = list(questions.problems)
+    if with_videos:
+        videos = find_videos(questions)
+        problems += videos.problems.values()
+        problems += _unreadable(videos.found, Sampling(**pick(given, "frames", "fps", "max_side")))
+    if not len(questions) and not problems:
+        problems.append(f"{questions.origin}: it has no question that can be asked.")
+    return {
+        "ok": not problems,
+        "name": questions.name,
+        "revision": questions.revision,
+        "columns": questions.columns,
+        **describe(questions),
+        "skipped": list(questions.skipped),
+        "problems": problems,
+    }
+
+
+def _unreadable(videos: Mapping[str, Clip], sampling: Sampling) -> list[str]:
+    """Decodes the frames that a run would, so that the run then finds them in the cache."""
+    paths = dict.fromkeys(clip.path for clip in videos.values())
+    problems = []
+    decoding: deque[Future[Any]] = deque()
+    with FramePool() as pool, Progress().stage("Reading videos", len(paths)) as advance:
+
+        def finish_oldest() -> None:
+            try:
+                decoding.popleft().result()
+            except VideoError as error:
+                problems.append(str(error))
+            advance()
+
+        for path in paths:
+            decoding.append(pool.submit(path, sampling))
+            if len(decoding) > 8 * pool.workers:
+                finish_oldest()
+        while decoding:
+            finish_oldest()
+    return problems

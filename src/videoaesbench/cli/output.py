@@ -1,0 +1,66 @@
+"""Results go to standard output, and everything else to standard error."""
+
+import errno
+import functools
+import json
+import sys
+from collections.abc import Callable
+from contextlib import redirect_stdout
+from typing import TYPE_CHECKING, Any, NoReturn
+
+import typer
+
+from videoaesbench.errors import InputError
+from videoaesbench.text import printable
+from videoaesbench.video.frame import VideoError
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+INCOMPLETE, BAD_INPUT = 1, 2
+
+
+def say(message: str) -> None:
+    print(printable(message), file=sys.stderr)
+
+
+def leave(message: str, status: int) -> NoReturn:
+    say(message)
+    raise typer.Exit(status)
+
+
+def show(result: Any, as_json: bool, as_text: Callable[[Any, "Console"], None]) -> None:
+    if as_json:
+        print(json.dumps(result, indent=2))
+        return
+    from rich.console import Console
+
+    as_text(result, Console(markup=False, highlight=False, emoji=False))
+
+
+def prints_aside() -> redirect_stdout[Any]:
+    """A user's model may print, and that must not end up in the JSON."""
+    return redirect_stdout(sys.stderr)
+
+
+def explained(command: Callable[..., None]) -> Callable[..., None]:
+    """End with a short message and the right status, not a traceback."""
+
+    @functools.wraps(command)
+    def run(**arguments: Any) -> None:
+        try:
+            command(**arguments)
+        except (InputError, VideoError) as error:
+            leave(f"Error: {error}", BAD_INPUT)
+        except KeyboardInterrupt:
+            leave("Interrupted. What was stored is kept, and the same command goes on.", INCOMPLETE)
+        except BrokenPipeError:
+            raise
+        except OSError as error:
+            if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+                fix = "What was stored is kept: free some space, and run the same command."
+                leave(f"Error: the disk is full ({error.strerror}). {fix}", INCOMPLETE)
+            place = f"{error.filename}: " if error.filename else ""
+            leave(f"Error: {place}{error.strerror or error}", BAD_INPUT)
+
+    return run

@@ -1,0 +1,48 @@
+"""`compare` and `report`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from videoaesbench.cli import options as o
+from videoaesbench.cli.output import show
+from videoaesbench.errors import InputError
+from videoaesbench.text import printable
+
+Runs = Annotated[list[Path], typer.Argument(metavar="RUN...", help="The runs' folders.")]
+
+
+def compare(runs: Runs, as_json: o.Json = False) -> None:
+    """Rank runs on their common questions, and say which gaps are real."""
+    from videoaesbench.api import work
+    from videoaesbench.report.terminal import print_comparison
+
+    show(work.compare(runs).summary, as_json, print_comparison)
+
+
+def report(
+    runs: Runs,
+    out: Annotated[
+        Path,
+        typer.Option(metavar="FILE", help="The HTML file. The rest goes in a folder beside it."),
+    ] = Path("report.html"),
+    as_json: o.Json = False,
+) -> None:
+    """Write one HTML report, and its tables and charts as files for a paper."""
+    from videoaesbench.api.work import load_run
+    from videoaesbench.report.export import write_exports
+    from videoaesbench.report.page import write_report
+
+    if out.is_dir():
+        out = out / "report.html"
+    if out.suffix.lower() not in (".html", ".htm"):
+        raise InputError(
+            f"--out {out}: name an .html file. Tables and charts are written beside it."
+        )
+    results = [load_run(run) for run in runs]
+    write_report(results, out)
+    exports = out.with_name(f"{out.stem}-files")
+    written = {"report": str(out), "files": list(map(str, write_exports(results, exports)))}
+    summary = printable(f"Report: {out}\nTables and charts: {exports}")
+    show(written, as_json, lambda _, console: console.print(summary, soft_wrap=True))

@@ -1,0 +1,76 @@
+"""`check`, `frames` and `cache`."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from videoaesbench.cli import options as o
+from videoaesbench.cli.output import BAD_INPUT, leave, show
+from videoaesbench.text import plural, printable
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+
+def check(
+    data: o.OptionalData = None,
+    as_json: o.Json = False,
+    videos: o.Videos = None,
+    field: o.Field = None,
+    where: o.Where = None,
+    limit: o.Limit = None,
+    frames: o.Frames = None,
+    fps: o.Fps = None,
+    max_side: o.MaxSide = None,
+    no_videos: Annotated[bool, typer.Option("--no-videos", help="Check only the rows.")] = False,
+) -> None:
+    """Describe a set, and list every problem in its rows and videos.
+
+    It decodes the frames that a run would, so that run then finds them in the cache.
+    """
+    options = o.library_options(locals(), "data", "as_json", "no_videos")
+    from videoaesbench.api.check import check_set
+
+    found = check_set(data, options, with_videos=not no_videos)
+    show(found, as_json, _print_check)
+    if found["problems"]:
+        leave(f"Found {plural(len(found['problems']), 'problem')}.", BAD_INPUT)
+
+
+def _print_check(found: Mapping[str, Any], console: "Console") -> None:
+    console.print(found)
+
+
+def frames(
+    video: Annotated[Path, typer.Argument(metavar="VIDEO")],
+    out: Annotated[Path, typer.Option(metavar="DIR", help="Where the images go.")],
+    as_json: o.Json = False,
+    frames: o.Frames = None,
+    fps: o.Fps = None,
+    max_side: o.MaxSide = None,
+) -> None:
+    """Write exactly the images that a model would be sent."""
+    options = o.library_options(locals(), "video", "out", "as_json")
+    from videoaesbench.api.frames import write_frames
+
+    written = write_frames(video, out, options)
+    lines = "\n".join(printable(f"{frame['time']:9.3f} s  {frame['path']}") for frame in written)
+    show(written, as_json, lambda _, console: console.print(lines, soft_wrap=True))
+
+
+def cache(
+    clear: Annotated[bool, typer.Option("--clear", help="Delete the cached frames.")] = False,
+    as_json: o.Json = False,
+) -> None:
+    """Show where the frame cache is and how large, or clear it."""
+    from videoaesbench.files import cache_dir
+    from videoaesbench.video.cache import cache_limit, cache_size, clear_cache
+
+    freed = clear_cache() if clear else 0
+    size, limit = cache_size(), cache_limit()
+    state = {"folder": str(cache_dir()), "bytes": size, "limit_bytes": limit, "freed_bytes": freed}
+    line = f"{cache_dir()}: {size / 1e6:,.1f} MB of frames, of at most {limit / 1e9:g} GB."
+    line += f" Freed {freed / 1e6:,.1f} MB." if clear else ""
+    show(state, as_json, lambda _, console: console.print(printable(line), soft_wrap=True))

@@ -1,0 +1,107 @@
+"""What an SDK's exception means for the run, whichever SDK raised it."""
+
+import email.utils
+import json
+import re
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from typing import Any
+
+from videoaesbench.models.base import CallError, Fault
+from videoaesbench.models.endpoint import Endpoint
+from videoaesbench.models.secrets import redact
+from videoaesbench.text import one_line
+
+_BAD_KEY = re.compile(r"api.?key.{0,20}(?:invalid|not valid|expired)|invalid.{0,3}api.?key", re.I)
+_NO_MONEY = re.compile(
+    r"insufficient_quota|credit balance|billing_(?:error|hard_limit|not_active)"
+    r"|spend(?:ing)? (?:limit|cap)|usage limits?|credits are depleted|PerDay",
+    re.I,
+)
+_NO_MODEL = re.compile(
+    r"model_not_found|(?:unknown|invalid) model|model.{0,80}(?:not found|does not exist)", re.I
+)
+_NO_MEDIA = re.compile(
+    r"not a multi-?modal|at most \d+ (?:image|video)|unsupported content"
+    r"|(?:does ?n[o']t|not) support.{0,30}(?:image|vision|video|multi-?modal)"
+    r"|(?:image|video)(?:_url| input)s?\W{1,3}(?:is|are) (?:not|only) supported",
+    re.I,
+)
+_BLOCKED = re.compile(r"content_policy|invalid_prompt|content_filter|moderation|flagged", re.I)
+_RETRY_DELAY = re.compile(r'"retryDelay":\s*"([\d.]+)s"')
+
+
+def explain(error: Exception, endpoint: Endpoint) -> CallError:
+    response: Any = getattr(error, "response", None)
+    if getattr(response, "status_code", 0) >= 300:
+        return from_status(response.status_code, response.text, response.headers, endpoint)
+    kinds = " ".join(type(cause).__name__ for cause in _causes(error))
+    detail = one_line(redact(str(list(_causes(error))[-1]), endpoint.secrets))
+    if re.search("ConnectError|ConnectTimeout|ProxyError", kinds):
+        fix = "Check the address and that the server is up."
+        return CallError(f"can't connect to {endpoint.shown} ({detail}). {fix}", Fault.UNREACHABLE)
+    if "Timeout" in kinds:
+        return CallError("no reply in time; --timeout allows longer", Fault.TIMEOUT)
+    return CallError(f"no usable response ({type(error).__name__}: {detail})", Fault.PASSING)
+
+
+def from_status(
+    status: int, body: str, headers: Mapping[str, str], endpoint: Endpoint
+) -> CallError:
+    said = f"HTTP {status}: {one_line(redact(_message(body), endpoint.secrets), 300)}"
+    body = body[:5000]
+    if fix := _fatal(status, body, endpoint):
+        return CallError(f"{fix} ({said})", Fault.FATAL)
+    if status == 429:
+        return CallError(said, Fault.RATE_LIMIT, _retry_after(headers, body))
+    if status >= 500 or status in (408, 409, 425, 499):
+        return CallError(said, Fault.PASSING, _retry_after(headers, body))
+    if status == 413:
+        return CallError(f"{said}. Lower --frames or --max-side.", Fault.REJECTED)
+    return CallError(said, Fault.REJECTED)
+
+
+def _fatal(status: int, body: str, endpoint: Endpoint) -> str | None:
+    """What the user must do, where no request can work until they have."""
+    if status in (400, 403) and _BLOCKED.search(body):
+        return None
+    if status == 402 or (status < 500 and _NO_MONEY.search(body)):
+        return "the account is out of credit or quota. Top it up or wait for it"
+    if status in (401, 403) or (status == 400 and _BAD_KEY.search(body)):
+        if endpoint.key_variable:
+            return f"the key was refused. Check {endpoint.key_variable}"
+        return (
+            "the server wants a key. Name its variable with --key-env (--judge-key-env for judges)"
+        )
+    if status in (404, 405) or status < 400 or (status == 400 and _NO_MODEL.search(body)):
+        return f"no such model at {endpoint.shown}. Check the model's name and the address"
+    if status != 429 and _NO_MEDIA.search(body):
+        return "the model can't take this media. Use a vision model, frames, or fewer --frames"
+    return None
+
+
+def _causes(error: BaseException | None) -> Iterator[BaseException]:
+    while error is not None:
+        yield error
+        error = error.__cause__
+
+
+def _message(body: str) -> str:
+    try:
+        error = json.loads(body)["error"]
+        names = " ".join(str(error[name]) for name in ("code", "param") if error.get(name))
+        return f"{error['message']} [{names}]" if names else str(error["message"])
+    except (ValueError, LookupError, TypeError, AttributeError):
+        return body
+
+
+def _retry_after(headers: Mapping[str, str], body: str) -> float | None:
+    with suppress(KeyError, ValueError):
+        return float(headers["retry-after-ms"]) / 1000
+    with suppress(KeyError, ValueError):
+        return float(headers["retry-after"])
+    with suppress(KeyError, ValueError):
+        return email.utils.parsedate_to_datetime(headers["retry-after"]).timestamp() - time.time()
+    delay = _RETRY_DELAY.search(body)  # Gemini says it in the body.
+    return float(delay[1]) if delay else None

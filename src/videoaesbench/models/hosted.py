@@ -1,0 +1,135 @@
+"""What every model behind an HTTP service has in common."""
+
+import base64
+import os
+import re
+import threading
+from abc import abstractmethod
+from dataclasses import replace
+from typing import Any
+
+from videoaesbench.errors import InputError
+from videoaesbench.models.base import Access, CallError, Fault, Generation, Model, Reply, Request
+from videoaesbench.models.dropped_frames import FrameCheck
+from videoaesbench.models.endpoint import SERVICES, find_endpoint
+from videoaesbench.models.faults import explain
+from videoaesbench.models.parameters import Negotiation, Parameters
+from videoaesbench.models.secrets import hide, redact_fields
+
+CONNECT_SECONDS = 5
+
+
+class HostedModel(Model):
+    """A subclass speaks one SDK: it connects, and sends one request once."""
+
+    billed = True
+    client: Any = None
+
+    def __init__(self, name: str, generation: Generation, access: Access) -> None:
+        model, *url = re.split(r"@(?=\w+://|[\w.-]+:\d+(?:/|$))", name, maxsplit=1)
+        super().__init__(model, generation, access)
+        self.service = SERVICES[self.kind]
+        self.endpoint = find_endpoint(self.service, url[0] if url else None, access.key_env)
+        if not self.endpoint.named:
+            self.max_frames = self.service.max_frames
+        self._negotiation = Negotiation(generation, self.token_field(), self.takes_temperature())
+        self._frame_check = FrameCheck(self._send_briefly)
+        self._connecting = threading.Lock()
+
+    @property
+    def spec(self) -> str:
+        return super().spec + (f"@{self.endpoint.shown}" if self.endpoint.named else "")
+
+    @property
+    def version(self) -> str | None:
+        """A server set in the SDK's variable may hold another model under the same name."""
+        elsewhere = not self.endpoint.named and self.endpoint.shown != self.service.url
+        return self.endpoint.shown if elsewhere else None
+
+    def token_field(self) -> str:
+        return "max_tokens"
+
+    def takes_temperature(self) -> bool:
+        return True
+
+    @abstractmethod
+    def connect(self) -> Any:
+        """The SDK's client, with its own retries off."""
+
+    @abstractmethod
+    def send(self, request: Request, fields: dict[str, Any]) -> Reply:
+        """`fields` are the generation parameters, by the service's names."""
+
+    def prepare(self) -> None:
+        endpoint = self.endpoint
+        if endpoint.key is None and endpoint.key_variable:
+            # The user may have typed the key itself in place of its variable's name.
+            where = "the variable that you named" if self.access.key_env else endpoint.key_variable
+            raise InputError(f"{self.spec} needs a key, and {where} is not set.")
+        if endpoint.key and not re.fullmatch(r"[!-~]+", endpoint.key):
+            raise InputError(f"{endpoint.key_variable} holds characters that no key has.")
+        with self._connecting:
+            self.client = self.client or self.connect()
+
+    def ask(self, request: Request) -> Reply:
+        if self.client is None:
+            self.prepare()
+        self._check_size(request)
+        while True:
+            parameters = self._negotiation.current
+            try:
+                reply = self._send_once(request, parameters)
+            except CallError as error:
+                if not self._negotiation.give_way(parameters, error):
+                    raise
+            else:
+                return self._frame_check.verify(request, reply)
+
+    def _send_briefly(self, request: Request) -> Reply:
+        return self._send_once(request, replace(self._negotiation.current, max_tokens=16))
+
+    def _send_once(self, request: Request, parameters: Parameters) -> Reply:
+        fields: dict[str, Any] = {parameters.token_field: parameters.max_tokens}
+        if parameters.temperature is not None:
+            fields["temperature"] = parameters.temperature
+        try:
+            reply = self.send(request, fields)
+        except CallError:
+            raise
+        except Exception as error:
+            raise explain(error, self.endpoint) from None
+        # A short stand-in for a key, such as "ollama", may be an ordinary word of a reply.
+        secrets = [secret for secret in self.endpoint.secrets if len(secret) >= 12]
+        return replace(
+            reply,
+            text=hide(reply.text, secrets),
+            reasoning=reply.reasoning and hide(reply.reasoning, secrets),
+            sent=redact_fields(fields | dict(self.generation.extra)),
+        )
+
+    def _check_size(self, request: Request) -> None:
+        size = sum(len(frame.jpeg) for frame in request.frames) * 4 // 3
+        too_many = self.max_frames is not None and len(request.frames) > self.max_frames
+        if too_many or (not self.endpoint.named and size > self.service.max_bytes):
+            raise CallError(
+                f"{len(request.frames)} frames in {size / 1e6:.0f} MB are past the limit of "
+                f"{self.max_frames} in {self.service.max_bytes / 1e6:.0f} MB. "
+                "Lower --frames, --fps or --max-side.",
+                Fault.REJECTED,
+            )
+
+    def vendor_headers(self) -> list[str]:
+        """Headers that the SDK takes from the environment, and a named server must not see."""
+        if not self.endpoint.named:
+            return []
+        lines = os.environ.get(f"{self.kind.upper()}_CUSTOM_HEADERS", "").splitlines()
+        return [line.partition(":")[0].strip() for line in lines if ":" in line]
+
+    def close(self) -> None:
+        if self.client is not None:
+            self.client.close()
+            self.client = None
+
+
+def encode(data: bytes) -> str:
+    return base64.b64encode(data).decode()

@@ -1,0 +1,175 @@
+"""A whole run: ask, grade, judge, summarise and save."""
+
+import platform
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from importlib import metadata
+from pathlib import Path
+from typing import Any
+
+from videoaesbench.analysis.summary import summarise
+from videoaesbench.errors import InputError
+from videoaesbench.grading.grade import Grade
+from videoaesbench.grading.score import combine_rotations, failed, grade_reply
+from videoaesbench.models.base import Model
+from videoaesbench.questions.question import Question
+from videoaesbench.questions.question_set import QuestionSet
+from videoaesbench.runs import folder as files
+from videoaesbench.runs.batch import Failure
+from videoaesbench.runs.folder import DataInfo, Run, RunInfo
+from videoaesbench.runs.job import Job, check_media
+from videoaesbench.runs.judging import audit_judges, judge_grades, try_judges
+from videoaesbench.runs.people import add_peoples_grades
+from videoaesbench.runs.plan import Videos, plan_answers, plan_videos
+from videoaesbench.runs.runner import Outcome, Runner, open_runner
+from videoaesbench.runs.store import Record
+from videoaesbench.runs.usage import summarise_usage
+from videoaesbench.text import one_line, plural
+
+_LIBRARIES = {
+    "openai": ["openai"],
+    "anthropic": ["anthropic"],
+    "gemini": ["google-genai"],
+    "local": ["torch", "transformers"],
+}
+
+
+def run_model(questions: QuestionSet, model: Model, job: Job, folder: Path, command: str) -> Run:
+    """The caller has claimed the folder."""
+    check_media(model, job.settings)
+    videos = plan_videos(questions, job.settings, job.progress)
+
+    def answer(runner: Runner) -> list[Grade]:
+        for each in (model, *job.judges):
+            runner.price(each)  # Refuses a cost limit that couldn't be kept.
+        try_judges(runner, job, questions)
+        return _ask(runner, model, job, questions, videos)
+
+    return _run(questions, job, folder, command, videos, answer)
+
+
+def score_replies(
+    questions: QuestionSet, replies: Mapping[str, Outcome], job: Job, folder: Path, command: str
+) -> Run:
+    """`replies` were made elsewhere, and are keyed by id. The caller has claimed the folder."""
+    missing = Failure("no reply was given for this question")
+    grades = [_grade(question, replies.get(question.id, missing)) for question in questions]
+    return _run(questions, job, folder, command, Videos({}, {}), lambda runner: grades)
+
+
+def _ask(
+    runner: Runner, model: Model, job: Job, questions: Sequence[Question], videos: Videos
+) -> list[Grade]:
+    plan = plan_answers(questions, videos, job.settings)
+    outcomes = runner.run(model, [call for _, call in plan], "Answering")
+    by_id: dict[str, list[Grade]] = {}
+    for (asked, call), outcome in zip(plan, outcomes, strict=True):
+        by_id.setdefault(asked.id, []).append(replace(_grade(asked, outcome), prompt=call.prompt))
+    return [
+        failed(q, problem) if (problem := videos.problem(q)) else combine_rotations(by_id[q.id])
+        for q in questions
+    ]
+
+
+def _grade(question: Question, outcome: Outcome) -> Grade:
+    if isinstance(outcome, Failure):
+        return failed(question, outcome.cause)
+    return grade_reply(question, outcome)
+
+
+def _run(
+    questions: QuestionSet,
+    job: Job,
+    folder: Path,
+    command: str,
+    videos: Videos,
+    answer: Callable[[Runner], list[Grade]],
+) -> Run:
+    info = _describe(questions, job, command)
+    files.begin(folder, info)
+    with open_runner(folder / files.REPLIES, job.limits, job.progress) as runner:
+        grades = judge_grades(runner, job, questions, answer(runner))
+        audit = [] if runner.stopped else audit_judges(runner, job, questions)
+    records = runner.records
+    facts = {
+        "data": vars(info.data),
+        "model": job.settings.model,
+        "control": job.settings.control,
+        "native_video": job.settings.native_video,
+        "usage": summarise_usage(records),
+        "notes": _notes(runner, grades),
+    }
+    run = Run(
+        folder, _with_what_was_sent(info, records), questions, grades, facts, videos.found, audit
+    )
+    run = resummarise(run)
+    files.save_run(run)
+    if reused := len(records) - runner.new_calls:
+        job.progress.note(f"Reused {plural(reused, 'stored call')}, and made {runner.new_calls:,}.")
+    replied = {record.model for record in records}
+    if never_worked := [why for spec, why in runner.stopped.items() if spec not in replied]:
+        raise InputError(never_worked[0])
+    return run
+
+
+def resummarise(run: Run) -> Run:
+    """The run, with people's latest grades and a summary to match."""
+    settings = run.info.settings
+    grades = add_peoples_grades(run.folder, run.questions, run.grades, settings.judges)
+    if "status" in run.summary and grades == run.grades:
+        return run
+    summary = summarise(
+        run.questions,
+        grades,
+        judges=settings.judges,
+        model=settings.model,
+        control=settings.control,
+        audit=run.audit,
+    )
+    facts = ("data", "model", "control", "native_video", "usage", "notes")
+    return replace(
+        run, grades=grades, summary=summary | {name: run.summary[name] for name in facts}
+    )
+
+
+def _describe(questions: QuestionSet, job: Job, command: str) -> RunInfo:
+    data = DataInfo(
+        questions.name, questions.origin, questions.sha256, questions.revision, questions.official
+    )
+    kinds = {model.kind for model in (job.model, *job.judges) if model}
+    libraries = ["videoaesbench", "av", "pillow"]
+    libraries += [name for kind in sorted(kinds) for name in _LIBRARIES.get(kind, ())]
+    versions = {name: _version(name) for name in libraries} | {"python": platform.python_version()}
+    return RunInfo(files.FORMAT, job.settings, data, command, versions)
+
+
+def _version(library: str) -> str:
+    try:
+        return metadata.version(library)
+    except metadata.PackageNotFoundError:
+        return "not installed"
+
+
+def _with_what_was_sent(info: RunInfo, records: Sequence[Record]) -> RunInfo:
+    sent: dict[str, dict[str, Any]] = {}
+    for record in records:
+        parameters = {"model": record.model, **record.reply.sent}
+        sent[repr(parameters)] = parameters
+    served_by = sorted({record.reply.served_by for record in records if record.reply.served_by})
+    return replace(info, sent=[sent[key] for key in sorted(sent)], served_by=served_by)
+
+
+def _notes(runner: Runner, grades: Sequence[Grade]) -> list[str]:
+    """Why the run is incomplete, commonest cause first."""
+    stops = [*runner.stopped.values(), *filter(None, [runner.out_of_budget])]
+    causes = Counter(
+        grade.error
+        for grade in grades
+        if grade.error and not any(grade.error in stop or stop in grade.error for stop in stops)
+    )
+    notes = [f"Stopped: {stop}" for stop in stops]
+    notes += [f"{plural(n, 'question')}: {one_line(why, 400)}" for why, n in causes.most_common(5)]
+    if len(causes) > 5:
+        notes.append(f"{plural(len(causes) - 5, 'more cause')} in {files.RESULTS}.")
+    return notes
