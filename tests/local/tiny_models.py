@@ -2,6 +2,7 @@
 
 import io
 import random
+from concurrent.futures import ThreadPoolExecutor
 
 import torch
 import transformers as tf
@@ -45,7 +46,7 @@ def template(image="", start="<s>"):
     )
 
 
-def tokenizer(adds_start=False, **named):
+def tokenizer(adds_start=False, corpus=CORPUS, **named):
     core = Tokenizer(models.BPE())
     core.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=False)
     core.decoder = decoders.ByteLevel()
@@ -55,7 +56,7 @@ def tokenizer(adds_start=False, **named):
         initial_alphabet=pre_tokenizers.ByteLevel.alphabet(),
         show_progress=False,
     )
-    core.train_from_iterator([CORPUS], trainer)
+    core.train_from_iterator([corpus], trainer)
     if adds_start:
         core.post_processor = processors.TemplateProcessing("<s> $A", special_tokens=[("<s>", 1)])
     return tf.TokenizersBackend(
@@ -99,8 +100,9 @@ def llava():
     )
 
 
-def qwen(config_class=tf.Qwen3VLConfig, text=None, vision=None):
+def qwen(config_class=tf.Qwen3VLConfig, text=None, vision=None, corpus=CORPUS):
     words = tokenizer(
+        corpus=corpus,
         image_token="<|image_pad|>",
         video_token="<|video_pad|>",
         vision_start_token="<|vision_start|>",
@@ -127,7 +129,8 @@ def qwen(config_class=tf.Qwen3VLConfig, text=None, vision=None):
         vision_end_token_id=words.vision_end_token_id,
     )
     images = tf.Qwen2VLImageProcessor(
-        patch_size=8, size={"shortest_edge": 256, "longest_edge": 9999}
+        patch_size=config.vision_config.patch_size,
+        size={"shortest_edge": 256, "longest_edge": 1 << 20},
     )
     chat = template("<|vision_start|><|image_pad|><|vision_end|>")
     return config, tf.Qwen3VLProcessor(images, words, tf.Qwen3VLVideoProcessor(), chat)
@@ -181,7 +184,7 @@ def save(family, folder):
             torch.nn.init.normal_(weight)
     # Several end tokens give replies of several lengths.
     model.generation_config = tf.GenerationConfig(
-        eos_token_id=[2, *range(40, 300, 20)], pad_token_id=0, repetition_penalty=1.2
+        eos_token_id=[2, *range(45, 300, 25)], pad_token_id=0, repetition_penalty=1.2
     )
     model.save_pretrained(folder)
     processor.save_pretrained(folder)
@@ -207,3 +210,8 @@ def request(prompt, video=None, frames=2, **more):
         for index in range(frames):
             parts += [f"Frame at {index} s:", frame(video * 100 + index, size)]
     return Request((*parts, prompt), **more)
+
+
+def ask_all(model, requests):
+    with ThreadPoolExecutor(len(requests)) as pool:
+        return list(pool.map(model.ask, requests))

@@ -25,7 +25,7 @@ class Checkpoint:
 def find_checkpoint(name: str) -> Checkpoint:
     folder = Path(name).expanduser()
     try:
-        if folder.is_dir():
+        if name and folder.is_dir():
             sees_images = _sees_images(folder / "config.json")
             return Checkpoint(str(folder.resolve()), None, _fingerprint(folder), sees_images)
         hub_id = _HUB_ID.fullmatch(name)

@@ -26,7 +26,7 @@ class Draft:
         self.seed = _seed(network.seed, draw, prompt)
         self.opened = re.search(r"<think>\s*$", self._decode(prompt.ids[-4:])) is not None
         self._thinks = self.opened
-        self._cut_off = False
+        self._ended = self._cut_off = False
 
     @property
     def most(self) -> int:
@@ -43,8 +43,11 @@ class Draft:
 
     def add(self, token: int) -> bool:
         """Take the next token, and say whether the reply is over."""
+        if self._ended or self._cut_off:  # On a GPU, `generate` runs a step past the end.
+            return True
         self.tokens.append(token)
         if token in self._network.ends:
+            self._ended = True
             return True
         if len(self.tokens) == 8 and _OPENING.match(self._decode(self.tokens).lstrip()):
             self._thinks = True

@@ -15,7 +15,7 @@ from videoaesbench.models.local.prompts import Prompt
 
 def may_share(network: Network) -> bool:
     """Whether the model's past is only keys and values, and it is to write token by token."""
-    model, config, text = network.model, network.config, network.text_config
+    model, text = network.model, network.text_config
     needed = {"cache", "position_ids", "logits_to_keep"}
     if (
         model.config.is_encoder_decoder
@@ -23,6 +23,7 @@ def may_share(network: Network) -> bool:
     ):
         return False
     layers = {type(layer) for layer in DynamicCache(config=model.config).layers}
+    given = model.generation_config.to_dict() | network.arguments
     rope = str(getattr(text, "rope_parameters", ""))
     return (
         layers <= {DynamicLayer, DynamicSlidingWindowLayer}
@@ -30,8 +31,8 @@ def may_share(network: Network) -> bool:
         and not any(
             kind in rope for kind in ("dynamic", "longrope")
         )  # These follow the longest row.
-        and config.get_generation_mode() in ("greedy_search", "sample")
-        and not (config.stop_strings or config.max_time or config.guidance_scale)
+        and network.token_by_token
+        and not any(given.get(name) for name in ("stop_strings", "max_time", "guidance_scale"))
     )
 
 
@@ -49,7 +50,7 @@ def agrees(network: Network, prompt: Prompt, whole: Reading) -> bool:
     batch.add(whole)
     again, expected = batch.step(ids[-1:] * 2)[0].float(), whole.logits[-1].float()
     rounding = 1e-3 if network.model.dtype == torch.float32 else 0.1
-    return bool((again - expected).norm() <= rounding * expected.norm())
+    return bool((again - expected).norm() <= rounding * (expected - expected.mean()).norm())
 
 
 def memory_budget(network: Network) -> int:

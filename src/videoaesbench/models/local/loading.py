@@ -11,6 +11,7 @@ from videoaesbench.errors import InputError
 from videoaesbench.models.base import Generation
 from videoaesbench.models.local.checkpoint import Checkpoint
 from videoaesbench.models.local.network import Network, out_of_memory
+from videoaesbench.models.local.vision import encode_frames_singly
 from videoaesbench.text import one_line, plural
 
 _DTYPES = {
@@ -30,6 +31,8 @@ def load(checkpoint: Checkpoint, generation: Generation, device_name: str | None
     spread = device.type == "cuda" and device.index is None and torch.cuda.device_count() > 1
     try:
         model, processor = _read(checkpoint, dtype, "auto" if spread else device)
+        if device.type == "cpu":
+            encode_frames_singly(model)
         return Network(model, processor, generation)
     except Exception as error:  # Each file format and library has errors of its own.
         raise InputError(f"can't load local:{checkpoint.source}: {_cause(error)}") from error
@@ -88,7 +91,7 @@ def _read(checkpoint: Checkpoint, dtype: torch.dtype, place: str | torch.device)
 def _cause(error: Exception) -> str:
     if out_of_memory(error):
         return "it doesn't fit in the device's memory"
-    if "trust_remote_code" in str(error):
+    if "trust_remote_code=True" in str(error):
         return "it needs its own Python code, which is never run; serve it and use openai:NAME@URL"
     return one_line(str(error) or type(error).__name__, 300)
 

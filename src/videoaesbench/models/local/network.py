@@ -8,6 +8,8 @@ import torch
 
 from videoaesbench.models.base import CallError, Fault, Generation
 
+_REFUSED = {"custom_generate", "max_length", "num_return_sequences", "trust_remote_code"}
+
 
 class Plan(NamedTuple):
     """What `generate` has worked out by the time that it would read the prompt."""
@@ -29,7 +31,7 @@ class Network:
         extra = dict(generation.extra)
         self.template_arguments = dict(extra.pop("chat_template_kwargs", {}))
         self.max_tokens: int | None = extra.pop("max_new_tokens", generation.max_tokens)
-        if refused := extra.keys() & {"trust_remote_code", "custom_generate", "max_length"}:
+        if refused := extra.keys() & _REFUSED:
             raise ValueError(f"{min(refused)} can't be set")
         temperature = extra.pop("temperature", generation.temperature)
         self.arguments: dict[str, Any] = {"do_sample": bool(temperature), "num_beams": 1}
@@ -43,26 +45,26 @@ class Network:
         ends = self.tokenizer.eos_token_id if ends is None else ends
         self.ends: list[int] = [] if ends is None else torch.tensor(ends).flatten().tolist()
         self.config = config
+        self.token_by_token = config.get_generation_mode() in ("greedy_search", "sample")
 
     def generate(self, inputs: Mapping[str, Any], limit: int, **more: Any) -> Any:
         fixed = {"max_new_tokens": limit, "use_cache": True, "return_dict_in_generate": True}
         placed = {name: self._placed(value) for name, value in inputs.items()}
-        arguments = self.arguments | fixed | {"tokenizer": self.tokenizer} | more
+        arguments = self.arguments | fixed | more
         return self.model.generate(**placed, **arguments)
 
-    def plan(self, inputs: Mapping[str, Any], limit: int, **more: Any) -> Plan:
+    def plan(self, inputs: Mapping[str, Any], limit: int) -> Plan:
         def stop_short(
             model: Any,
             input_ids: torch.Tensor,
             logits_processor: Any,
             stopping_criteria: Any,
             generation_config: Any,
-            tokenizer: Any = None,
             **inputs: Any,
         ) -> Plan:
             return Plan(logits_processor, generation_config, {"input_ids": input_ids, **inputs})
 
-        plan: Plan = self.generate(inputs, limit, custom_generate=stop_short, **more)
+        plan: Plan = self.generate(inputs, limit, custom_generate=stop_short, stop_strings=None)
         return plan
 
     def _placed(self, value: Any) -> Any:

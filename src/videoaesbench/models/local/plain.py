@@ -10,6 +10,7 @@ import torch
 from videoaesbench.models.local.drafts import Draft
 from videoaesbench.models.local.network import Network, overflow
 from videoaesbench.models.local.prompts import Prompt
+from videoaesbench.models.local.vision import replaying
 
 _RANDOM = threading.Lock()  # `generate` samples from the one generator of the whole process.
 
@@ -19,13 +20,11 @@ def write(network: Network, prompt: Prompt, draft: Draft) -> None:
         return torch.tensor([draft.add(int(ids[0, -1]))], device=ids.device)
 
     with _seeded(network, draft.seed):
-        if network.config.num_beams == 1:
-            network.generate(
-                prompt.inputs, draft.most, logits_processor=[_numbers], stopping_criteria=[over]
-            )
+        if network.token_by_token:
+            _generate(network, prompt, draft.most, _numbers, stopping_criteria=[over])
             return
-        # A search knows its tokens only at the end.
-        output = network.generate(prompt.inputs, draft.limit, logits_processor=[_numbers])
+        # A beam search knows its tokens only at the end.
+        output = _generate(network, prompt, draft.limit, _numbers)
     start = 1 if network.model.config.is_encoder_decoder else len(prompt.ids)
     for token in output.sequences[0, start:].tolist():
         if draft.add(token):
@@ -42,10 +41,15 @@ def follow(network: Network, prompt: Prompt, tokens: list[int]) -> torch.Tensor:
         return forced
 
     greedy = {"do_sample": False, "num_beams": 1, "stop_strings": None}
-    output = network.generate(
-        prompt.inputs, len(tokens), logits_processor=[force], output_logits=True, **greedy
-    )
-    return torch.cat(output.logits)
+    output = _generate(network, prompt, len(tokens), force, output_logits=True, **greedy)
+    return torch.cat(output.logits[: len(tokens)])
+
+
+def _generate(network: Network, prompt: Prompt, limit: int, rule: Any, **more: Any) -> Any:
+    with replaying(network.model.base_model, "get_image_features", prompt.encoded):
+        return network.generate(
+            prompt.inputs, limit, logits_processor=[rule], tokenizer=network.tokenizer, **more
+        )
 
 
 def _numbers(ids: torch.Tensor, scores: torch.Tensor) -> torch.Tensor:

@@ -1,16 +1,13 @@
 """From a request to the tokens and pixels that the model is given."""
 
-import copy
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import lru_cache
-from itertools import count
 from typing import Any
 
 from videoaesbench.models.base import CallError, Fault, Request, VideoFile
 from videoaesbench.models.local.network import Network
+from videoaesbench.models.local.vision import replaying
 from videoaesbench.video.frame import Frame
 
 # Each family's name for cutting an image into tiles, which would multiply a frame's tokens.
@@ -36,14 +33,16 @@ class Prompt:
     frames: tuple[Frame, ...]
     frames_end: int  # The tokens from here on are text.
     inputs: dict[str, Any]  # All that the processor made.
+    encoded: dict[int, Any]  # The vision encoder's output, shared by the prompts on one video.
 
 
 @dataclass
 class _Clip:
-    """A video's images and, once they have been through the image processor, its output."""
+    """A video's images, and what the image processor and the vision encoder make of them."""
 
     images: list[Any]
     processed: dict[int, Any] = field(default_factory=dict)
+    encoded: dict[int, Any] = field(default_factory=dict)
 
 
 class Prompter:
@@ -83,8 +82,10 @@ class Prompter:
                 f"the prompt has {len(ids):,} tokens and the model takes {context:,}{advice}",
                 Fault.REJECTED,
             )
+        if not frames:
+            return Prompt(ids, (), 0, inputs, {})
         frames_end = slots[-1] + 1 if slots else len(ids)
-        return Prompt(ids, frames, frames_end if frames else 0, inputs)
+        return Prompt(ids, frames, frames_end, inputs, self._clip(frames).encoded)
 
     def _render(self, request: Request) -> str:
         content: str | list[dict[str, str]] = self._as_text(request.text)
@@ -121,26 +122,9 @@ class Prompter:
             return dict(self._processor(text=[text], **options))
         options |= {switch: False for switch in _TILING if hasattr(self._images, switch)}
         clip = self._clip(frames)
-        with self._remembering(clip):
+        # The processor sees every whole prompt, yet resizes a video's frames only once.
+        with replaying(self._images, "preprocess", clip.processed):
             return dict(self._processor(text=[text], images=[clip.images], **options))
-
-    @contextmanager
-    def _remembering(self, clip: _Clip) -> Iterator[None]:
-        """Let the processor see every whole prompt, yet resize a video's frames only once."""
-        images: Any = self._images
-        preprocess, calls = images.preprocess, count()
-
-        def once(*args: Any, **kwargs: Any) -> Any:
-            call = next(calls)  # Some processors make a call for each image.
-            if call not in clip.processed:
-                clip.processed[call] = preprocess(*args, **kwargs)
-            return copy.copy(clip.processed[call])  # And some take keys out of the result.
-
-        images.preprocess = once
-        try:
-            yield
-        finally:
-            del images.preprocess
 
     def _all_shown(self, frames: int, text: str, slots: int, inputs: dict[str, Any]) -> bool:
         """The model itself checks that the pixels fill the slots exactly."""

@@ -21,7 +21,8 @@ def spell(
     if opened:
         gap = "\n</think>\n\n"
     else:  # "Assistant:" is followed by a space; a new line or a control token is not.
-        gap = " " if before[-1:].strip() and prompt.ids[-1] not in network.special else ""
+        control = before.endswith(">") or prompt.ids[-1] in network.special
+        gap = " " if before[-1:].strip() and not control else ""
     anchor = tokenizer.encode(before, add_special_tokens=False)
 
     def tokens(choice: str) -> list[int]:

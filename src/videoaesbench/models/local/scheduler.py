@@ -68,7 +68,7 @@ class Scheduler:
 
     def advance(self, job: Job | None) -> list[Call]:
         """Start the job, and step the batch. Returns the calls that must start again."""
-        had_cache = bool(self._prefixes)
+        holds_other_videos = len(self._prefixes) > (0 if job else 1)
         try:
             if job:
                 self._start(job)
@@ -83,10 +83,13 @@ class Scheduler:
         self._rows, self._batch = [], Batch(self._network)
         self._prefixes.clear()
         empty_device_cache()
-        if full and (len(again) > 1 or had_cache):
+        if full and len(again) > 1:
             self._most_rows = max(1, min(self._most_rows, len(again)) // 2)
+            return again
+        if full and holds_other_videos:
             self._prefixes.budget //= 2
             return again
+        self._most_rows = MOST_ROWS  # Smaller batches didn't help, so the rest needn't suffer them.
         for _, call in again:
             settle(call, reason)
         return []
