@@ -1,7 +1,6 @@
 """Frames on disk, by the video's content and the sampling. Trouble here never fails a run."""
 
 import hashlib
-import math
 import os
 import struct
 import threading
@@ -72,7 +71,7 @@ def cache_limit() -> float:
     """In bytes."""
     text = os.environ.get("VIDEOAESBENCH_CACHE_GB") or str(DEFAULT_GB)
     with suppress(ValueError):
-        if 0 <= float(text) <= math.inf:
+        if float(text) >= 0:
             return float(text) * 1e9
     raise InputError(f"VIDEOAESBENCH_CACHE_GB must be a number, 0 or more, not {text!r}")
 

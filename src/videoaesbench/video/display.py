@@ -5,6 +5,7 @@ from fractions import Fraction
 
 import av
 from av.filter import Graph
+from av.sidedata.sidedata import SideDataContainer
 from av.video.reformatter import Colorspace, Interpolation, VideoReformatter
 from PIL import Image
 
@@ -35,19 +36,20 @@ class Display:
     def __init__(self, max_side: int) -> None:
         self._max_side = max_side
         self._scaler = VideoReformatter()
-        self._turn: Image.Transpose | None = None
-        self._started = False
 
     def show(self, stream: av.VideoStream, frame: av.VideoFrame) -> Image.Image:
-        if not self._started:
-            # Only once: reading side data keeps a frame in memory until the next collection.
-            _refuse_dolby_only(frame)
-            self._turn, self._started = _turn(frame), True
+        # `frame.side_data` would make a cycle, and keep the frame until the next collection.
+        side_data = SideDataContainer(frame)  # type: ignore[call-arg]
+        if frame.color_trc == _UNSPECIFIED and "DOVI_METADATA" in side_data:
+            raise Unreadable(
+                "its colours need a Dolby Vision decoder (profile 5); convert it to HDR10 or SDR"
+            )
         pixel_shape = stream.sample_aspect_ratio or stream.codec_context.sample_aspect_ratio
         size = _fit(frame.width * (pixel_shape or Fraction(1)), frame.height, self._max_side)
         matrix = _matrix(frame)
         image = self._rgb(_first_field(frame) if frame.interlaced_frame else frame, size, matrix)
-        return image if self._turn is None else image.transpose(self._turn)
+        turn = _turn(side_data)
+        return image if turn is None else image.transpose(turn)
 
     def _rgb(
         self, frame: av.VideoFrame, size: tuple[int, int], matrix: Colorspace | None
@@ -72,14 +74,14 @@ class Display:
                 to_sdr(scaled.to_ndarray(), frame.color_trc, frame.color_primaries)
             )
         green, blue, red = (
-            Image.frombuffer("L", size, memoryview(plane), "raw", "L", plane.line_size, 1)
+            Image.frombuffer("L", size, bytes(plane), "raw", "L", plane.line_size, 1)
             for plane in scaled.planes
         )
         return Image.merge("RGB", (red, green, blue))
 
 
 def _fit(width: Fraction, height: int, max_side: int) -> tuple[int, int]:
-    scale = min(Fraction(1), max_side / Fraction(max(width, height)))
+    scale = min(Fraction(1), max_side / max(width, Fraction(height)))
     return max(1, round(width * scale)), max(1, round(height * scale))
 
 
@@ -92,8 +94,8 @@ def _matrix(frame: av.VideoFrame) -> Colorspace | None:
     return Colorspace.ITU709 if frame.width >= 1280 or frame.height > 576 else Colorspace.ITU601
 
 
-def _turn(frame: av.VideoFrame) -> Image.Transpose | None:
-    matrix = frame.side_data.get("DISPLAYMATRIX")
+def _turn(side_data: SideDataContainer) -> Image.Transpose | None:
+    matrix = side_data.get("DISPLAYMATRIX")
     if matrix is None:
         return None
     a, b, _, c, d = struct.unpack_from("5i", bytes(matrix))
@@ -113,10 +115,3 @@ def _first_field(frame: av.VideoFrame) -> av.VideoFrame:
     graph.link_nodes(source, even, graph.add("separatefields"), graph.add("buffersink")).configure()
     graph.vpush(frame)
     return graph.vpull()
-
-
-def _refuse_dolby_only(frame: av.VideoFrame) -> None:
-    if frame.color_trc == _UNSPECIFIED and "DOVI_METADATA" in frame.side_data:
-        raise Unreadable(
-            "its colours need a Dolby Vision decoder (profile 5); convert it to HDR10 or SDR"
-        )

@@ -42,7 +42,7 @@ def write_video(
         assert isinstance(stream, av.VideoStream)
         codec = stream.codec_context
         codec.width, codec.height, codec.pix_fmt = width, height, "yuv420p"
-        codec.thread_type, codec.thread_count = "FRAME", 2  # type: ignore[assignment]
+        codec.thread_type, codec.thread_count = "FRAME", 2
         codec.colorspace = codec.color_primaries = codec.color_trc = _BT709
         codec.color_range = ColorRange.MPEG
         for number, picture in enumerate(chain([first], even)):

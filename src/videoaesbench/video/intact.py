@@ -7,11 +7,13 @@ each state their length, and in a whole file the chain holds to the end.
 
 import os
 from collections.abc import Callable
+from typing import BinaryIO
 
 from videoaesbench.video.errors import Unreadable
 from videoaesbench.video.source import Source
 
 _HEAD = 282  # The longest header of a piece, which is an Ogg page's.
+_TAG = 1024  # Stray bytes at the end, up to this many, are taken for a tag.
 _SEGMENT, _CLUSTER = b"\x18\x53\x80\x67", b"\x1f\x43\xb6\x75"
 _HOLE = "damaged: part of the file is blank or garbled"
 _CUT = "truncated: the file ends before the video does"
@@ -79,31 +81,50 @@ _CHAINS: dict[str, Callable[[bytes], Piece]] = {
 def check_intact(source: Source, container: str) -> None:
     with source.path.open("rb") as file:
         size = file.seek(0, os.SEEK_END)
-        file.seek(max(0, size - _HEAD))
-        if _ends_abruptly(container, file.read()):
-            raise Unreadable(_CUT)
-        position = promised = segment_end = 0
-        while container in _CHAINS and position < size:
-            source.progress()
-            file.seek(position)
-            head = file.read(_HEAD)
-            piece = _CHAINS[container](head)
-            if piece is None:
-                if position < promised:
-                    raise Unreadable(_HOLE)
-                return  # Cameras and taggers append things of their own.
-            length, step = piece
-            if position + length > size:
-                raise Unreadable(_HOLE if position < promised else _CUT)
-            promised = max(promised, position + length)
-            if head.startswith(_SEGMENT) and length > step:
-                segment_end = promised
-            position += step
-            if container == "matroska" and position == segment_end:
-                return  # What follows a segment could pass for a piece.
+        if container in _CHAINS:
+            _follow_chain(file, size, container, source.progress)
+        elif container == "mpegts":
+            _follow_sync_bytes(file, size, source.progress)
+        elif container == "gif":
+            file.seek(max(0, size - 32))
+            if b"\0;" not in file.read():  # Its closing mark.
+                raise Unreadable(_CUT)
 
 
-def _ends_abruptly(container: str, tail: bytes) -> bool:
-    if container == "mpegts":  # Packets are 188 bytes, or 204 with parity, and start with "G".
-        return b"G" not in (tail[-188:][:1], tail[-204:][:1])
-    return container == "gif" and b"\0;" not in tail[-32:]
+def _follow_chain(file: BinaryIO, size: int, container: str, progress: Callable[[], None]) -> None:
+    position = 0
+    whole = 0  # Where the video ends, if an outermost piece says so.
+    while position < size:
+        progress()
+        file.seek(position)
+        head = file.read(_HEAD)
+        # Cameras and taggers append things of their own. Only a large AVI goes on after the end.
+        if position >= whole > 0 and not head.startswith(b"RIFF"):
+            return
+        piece = _CHAINS[container](head)
+        if piece is None:
+            # MP4 and ASF keep their frames inside one piece, so the others don't matter.
+            if position < whole or (container not in ("mov", "asf") and size - position > _TAG):
+                raise Unreadable(_HOLE)
+            return
+        length, step = piece
+        if position + length > size:
+            raise Unreadable(_HOLE if position < whole else _CUT)
+        if head[:4] in (_SEGMENT, b"RIFF") and length > step:
+            whole = position + length
+        position += step
+
+
+def _follow_sync_bytes(file: BinaryIO, size: int, progress: Callable[[], None]) -> None:
+    """A transport stream is a row of 188-byte packets that start with "G", perhaps spaced out."""
+    file.seek(0)
+    head = file.read(4096)
+    layouts = ((start, step) for start in range(204) for step in (188, 192, 204))
+    start, step = next(((a, b) for a, b in layouts if not head[a::b].strip(b"G")), (0, 188))
+    file.seek(start)
+    while packets := file.read(step * 4096):
+        progress()
+        if packets[::step].strip(b"G"):
+            raise Unreadable(_HOLE)
+    if 0 < (size - start) % step < 188:
+        raise Unreadable(_CUT)

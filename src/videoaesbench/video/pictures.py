@@ -39,11 +39,8 @@ def pictures(path: Path, start: float, seconds: float | None, max_side: int) -> 
             yield from ((time, pixels) for time, pixels in rest if time > latest)
 
 
-def _pictures(
-    video: Video, start: float, seconds: float | None, max_side: int
-) -> Iterator[Timed]:
+def _pictures(video: Video, start: float, seconds: float | None, max_side: int) -> Iterator[Timed]:
     span = video.timeline.span(start, seconds)
     display = Display(max_side)
     for picture, (track, frame) in zip(span, video.decode(span), strict=True):
-
         yield video.timeline.time(picture), np.array(display.show(track.stream, frame))

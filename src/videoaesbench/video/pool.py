@@ -46,7 +46,7 @@ class FramePool:
         check_sampling(sampling)
         result: Future[Frames] = Future()
         self._unanswered.add(result)
-        result.add_done_callback(self._unanswered.discard)
+        result.add_done_callback(self._forget)
         self._lookups.submit(self._look_up, Path(path).absolute(), sampling, result)
         return result
 
@@ -59,6 +59,11 @@ class FramePool:
         for process in self._processes:
             process.close()
         self._decodes.shutdown()
+
+    def _forget(self, result: Future[Frames]) -> None:
+        self._unanswered.discard(result)
+        if result.cancelled():
+            result.set_running_or_notify_cancel()  # Wakes `wait` and `as_completed`.
 
     def _look_up(self, path: Path, sampling: Sampling, result: Future[Frames]) -> None:
         if result.cancelled():

@@ -21,9 +21,9 @@ STALL_SECONDS = 60  # Without one packet read. A long video takes as long as it 
 _PROGRAM = "import sys; sys.path += sys.argv[1:]; import videoaesbench.video.worker as w; w.serve()"
 TUNING = {
     "OPENBLAS_NUM_THREADS": "1",
-    # glibc would give each picture's memory back to the system, and fault it in again for the next.
-    "MALLOC_MMAP_THRESHOLD_": str(32 << 20),
-    "MALLOC_TRIM_THRESHOLD_": str(128 << 20),
+    # Keep pictures' memory between videos, in huge pages, instead of faulting it in each time.
+    "GLIBC_TUNABLES": f"glibc.malloc.mmap_threshold={32 << 20}"
+    f":glibc.malloc.trim_threshold={128 << 20}:glibc.malloc.hugetlb=1",
 }
 
 Messages = queue.SimpleQueue[Answer | EOFError | None]

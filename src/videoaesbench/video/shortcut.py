@@ -4,11 +4,15 @@ The plan rests on what the container says about its packets. Whenever the decode
 contradicts that, `Unsafe` is raised, and the caller decodes in full.
 """
 
+import math
 import re
 from bisect import bisect_right
+from collections import deque
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from fractions import Fraction
 from itertools import pairwise
+from typing import NamedTuple
 
 import av
 from av.video.frame import PictureType
@@ -28,9 +32,18 @@ _STAMPED = {"mov", "matroska", "mpegts", "flv", "nut"}
 BROADCAST = {"mpegts", "mpeg"}  # Their clocks restart where two recordings were joined.
 CLOCK_JUMP = 10  # Seconds.
 
+Numbered = Iterator[tuple[int, "av.Packet[av.VideoStream]"]]
+
 
 class Unsafe(Exception):
     """This video has to be decoded in full."""
+
+
+class _Packet(NamedTuple):
+    stamp: int | None
+    lasts: int | None
+    key: bool
+    hidden: bool
 
 
 class Shortcut:
@@ -40,29 +53,23 @@ class Shortcut:
         self._source = source
         with source.open(quick=True) as track:
             check_intact(source, track.format)
-            rows = [
-                (p.pts, p.duration, p.is_keyframe, p.is_discard, p.is_corrupt)
-                for p in track.packets()
-            ]
-            _check_all_read(track, len(rows), any(row[4] for row in rows))
+            packets = _list_packets(track)
             tick = track.stream.time_base or Fraction(1)
-            self._stamps = [row[0] for row in rows if row[0] is not None]
-            self._keys = [number for number, row in enumerate(rows) if row[2]]
-            if len(self._stamps) < len(rows) or not self._keys or not self._trusted(track, tick):
+            self._stamps = [p.stamp for p in packets if p.stamp is not None]
+            self._keys = [number for number, p in enumerate(packets) if p.key]
+            if len(self._stamps) < len(packets) or not self._keys or not self._trusted(track, tick):
                 raise Unsafe
+        self._never_reordered = all(a <= b for a, b in pairwise(self._stamps))
         # A player shows nothing from before the first keyframe, nor what an edit list leaves out.
         first = self._keys[0]
-        shown = (
-            number
-            for number in range(first, len(rows))
-            if self._stamps[number] >= self._stamps[first] and not rows[number][3]
-        )
+        self._hidden = {number for number, p in enumerate(packets) if p.hidden}
+        shown = (number for number in range(first, len(packets)) if number not in self._hidden)
         self._shown = sorted(shown, key=self._stamps.__getitem__)
-        if not self._shown:
+        # Only the decoder knows whether pictures that lead the first keyframe can be shown.
+        if not self._shown or self._stamps[self._shown[0]] < self._stamps[first]:
             raise Unsafe
-        self._hidden = {number for number, row in enumerate(rows) if row[3]}
         stamps = [self._stamps[number] for number in self._shown]
-        self.timeline = Timeline.of(stamps, rows[self._shown[-1]][1], tick)
+        self.timeline = Timeline.of(stamps, packets[self._shown[-1]].lasts, tick)
 
     def _trusted(self, track: Track, tick: Fraction) -> bool:
         if track.format not in _STAMPED and track.stream.codec_context.has_b_frames:
@@ -76,62 +83,70 @@ class Shortcut:
 
     def decode(self, pictures: Sequence[int]) -> Iterator[tuple[Track, av.VideoFrame]]:
         """Yield these pictures of the timeline, which must be in order."""
-        wanted = [self._shown[picture] for picture in pictures]
-        found = 0
-        try:
-            with self._source.open(quick=True) as track:
-                for frame in self._frames(track, wanted) if wanted else ():
-                    if frame.pts == wanted[found]:
-                        yield track, frame
-                        found += 1
-                        if found == len(wanted):
-                            return
-        except av.FFmpegError:
-            raise Unsafe from None
-        if found < len(wanted):  # A packet held no picture.
-            raise Unsafe
+        wanted = deque(self._shown[picture] for picture in pictures)
+        if not wanted:
+            return
+        with self._source.open(quick=True) as track, suppress(av.FFmpegError):
+            for number, frame in self._frames(track, set(wanted)):
+                if number == wanted[0]:
+                    wanted.popleft()
+                    yield track, frame
+                    if not wanted:
+                        return
+                elif self._stamps[number] > self._stamps[wanted[0]]:
+                    break
+        raise Unsafe  # A wanted packet held no picture, or the decoder failed.
 
-    def _frames(self, track: Track, wanted: list[int]) -> Iterator[av.VideoFrame]:
-        """Decode what `wanted` needs. Each frame's `pts` is the number of its packet."""
+    def _frames(self, track: Track, wanted: set[int]) -> Iterator[tuple[int, av.VideoFrame]]:
+        """Decode what `wanted` needs, and yield each frame with the number of its packet."""
         codec = track.stream.codec_context
         runs = self._runs(wanted) if codec.name in _RESTARTABLE else [(self._keys[0], max(wanted))]
         packets = enumerate(track.packets())
-        keep = set(wanted)
-        # Stamps that never step back, on frames that the decoder reorders, may be in the wrong
-        # order. That shows only if every frame is decoded.
-        in_order = all(a <= b for a, b in pairwise(self._stamps))
-        droppable = _drops_frames_safely(codec)
         for first, last in runs:
-            latest = None
-            for number, packet in packets:
-                if number < first:
-                    if packet.has_sidedata("new_extradata"):
-                        raise Unsafe
-                    continue
-                drop = droppable and number not in keep and not (in_order and codec.has_b_frames)
-                codec.skip_frame = "NONREF" if drop and number != first else "DEFAULT"
-                packet.pts = number
-                for frame in _decoded(codec, packet, drain=number == last):
-                    latest = self._checked(frame, codec.name, first, latest)
-                    yield frame
-                if number == last:
-                    break
+            frames = self._decode_run(codec, packets, first, last, wanted)
+            yield from self._checked(frames, codec.name, first)
 
-    def _checked(self, frame: av.VideoFrame, codec: str, first: int, latest: int | None) -> int:
-        """Hold a frame against the plan, and return its stamp."""
-        # Interlaced H.264 may keep a picture's two fields in two packets.
-        if frame.pts is None or frame.is_corrupt or (frame.interlaced_frame and codec == "h264"):
-            raise Unsafe
-        stamp = self._stamps[frame.pts]
-        if latest is not None and stamp < latest:
-            raise Unsafe
-        if latest is None and first not in self._hidden:
-            restarted = frame.key_frame and frame.pict_type == PictureType.I
-            if frame.pts != first or not (restarted or first == 0):
+    def _decode_run(
+        self, codec: av.VideoCodecContext, packets: Numbered, first: int, last: int, keep: set[int]
+    ) -> Iterator[av.VideoFrame]:
+        droppable = _drops_frames_safely(codec)
+        for number, packet in packets:
+            if number >= first:
+                # Stamps that never step back, on frames that the decoder reorders, may be in the
+                # wrong order. That shows only if every frame is decoded.
+                needed = number in keep or (self._never_reordered and codec.has_b_frames)
+                codec.skip_frame = "NONREF" if droppable and not needed else "DEFAULT"
+                packet.pts = number  # The decoder hands it on to the frame.
+                yield from codec.decode(packet)
+            elif packet.has_sidedata("new_extradata"):  # Later frames need it, but it is skipped.
                 raise Unsafe
-        return stamp
+            if number == last:
+                break
+        yield from codec.decode(None)
+        codec.flush_buffers()
 
-    def _runs(self, wanted: list[int]) -> list[tuple[int, int]]:
+    def _checked(
+        self, frames: Iterator[av.VideoFrame], codec: str, first: int
+    ) -> Iterator[tuple[int, av.VideoFrame]]:
+        """Hold the frames of a run, which starts at packet `first`, against the plan."""
+        started = first == 0 or first in self._hidden
+        latest = -math.inf
+        for frame in frames:
+            number = frame.pts
+            # Interlaced H.264 may keep a picture's two fields in two packets.
+            if number is None or frame.is_corrupt or (frame.interlaced_frame and codec == "h264"):
+                raise Unsafe
+            if self._stamps[number] < latest:
+                raise Unsafe
+            latest = self._stamps[number]
+            if number == first and frame.key_frame and frame.pict_type == PictureType.I:
+                started = True
+            if started:
+                yield number, frame
+            elif latest >= self._stamps[first]:  # The keyframe wasn't one.
+                raise Unsafe
+
+    def _runs(self, wanted: set[int]) -> list[tuple[int, int]]:
         """The first and last packet of each stretch to decode."""
         # The first packet is always read: it can name an encoder whose bugs the decoder must mimic.
         runs = [(self._keys[0], self._keys[0])]
@@ -150,15 +165,6 @@ class Shortcut:
         return self._keys[key]
 
 
-def _decoded(
-    codec: av.VideoCodecContext, packet: "av.Packet[av.VideoStream]", *, drain: bool
-) -> Iterator[av.VideoFrame]:
-    yield from codec.decode(packet)
-    if drain:
-        yield from codec.decode(None)
-        codec.flush_buffers()
-
-
 def _drops_frames_safely(codec: av.VideoCodecContext) -> bool:
     """Whether the decoder can pass over frames that nothing refers to."""
     if codec.name == "hevc":
@@ -168,12 +174,19 @@ def _drops_frames_safely(codec: av.VideoCodecContext) -> bool:
     return codec.name == "h264"
 
 
-def _check_all_read(track: Track, count: int, any_partial: bool) -> None:
-    if not count:
+def _list_packets(track: Track) -> list[_Packet]:
+    packets = []
+    partial = False
+    for packet in track.packets():
+        packets.append(_Packet(packet.pts, packet.duration, packet.is_keyframe, packet.is_discard))
+        # In a broadcast, the flag also marks the harmless seam between two segments.
+        partial |= packet.is_corrupt and track.format not in BROADCAST
+    if not packets:
         raise Unreadable("its video stream is empty")
-    listed = len(track.stream.index_entries) if track.format == "mov" else 0
-    # In a broadcast, the flag also marks the harmless seam between two segments.
-    if (any_partial and track.format not in BROADCAST) or (
-        count < listed and count < sum(entry.size > 0 for entry in track.stream.index_entries)
-    ):
+    if track.format == "mov" and len(packets) < len(track.stream.index_entries):
+        partial |= len(packets) < sum(entry.size > 0 for entry in track.stream.index_entries)
+    if track.format == "yuv4mpegpipe":  # Its reader drops a last, partial frame without a word.
+        partial |= (packet.pos or 0) + packet.size < (track.container.size or 0)
+    if partial:
         raise Unreadable("truncated or damaged: some of its frames are missing")
+    return packets

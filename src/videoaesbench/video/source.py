@@ -17,7 +17,7 @@ from videoaesbench.video.errors import Unreadable
 # would happily draw as a video.
 _FORMATS = (
     "mov,matroska,avi,mpegts,mpeg,flv,asf,ogg,gif,apng,mxf,nut,ivf,dv,rm,wtv,yuv4mpegpipe,"
-    "h264,hevc,obu,m4v,mpegvideo,mjpeg,jpeg_pipe,png_pipe,webp_pipe"
+    "h264,hevc,obu,m4v,mpegvideo,mjpeg,image2,jpeg_pipe,png_pipe,webp_pipe"
 )
 # These describe their streams in a header, so FFmpeg needn't decode a frame to learn about them.
 _DESCRIBED = {"format_whitelist": "mov,matroska", "codec_whitelist": "none"}

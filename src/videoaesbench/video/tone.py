@@ -9,10 +9,9 @@ from numpy.typing import NDArray
 Light = NDArray[np.floating[Any]]
 
 _PQ, _HLG = 16, 18  # Code points of ITU-T H.273.
-_WHITE_NITS = 203  # Where paper white sits in HDR, by ITU-R BT.2408.
-_PEAK_NITS = 1000
+_UNIT_NITS = 320  # Sets the exposure, to agree with FFmpeg's perceptual mapping.
+_PEAK = 1000 / _UNIT_NITS  # The light that becomes white.
 _GAMMA = 2.4
-_KNEE = 0.5  # As a share of white. Darker light is left alone.
 
 _BT2020_LUMA = np.array([0.2627, 0.6780, 0.0593], np.float32)
 _FROM_BT2020 = [[1.6605, -0.5876, -0.0728], [-0.1246, 1.1329, -0.0083], [-0.0182, -0.1006, 1.1187]]
@@ -25,21 +24,15 @@ def to_sdr(rgb48: NDArray[Any], transfer: int, primaries: int) -> NDArray[np.uin
     light = _linear(transfer).take(rgb48)
     if transfer == _HLG:  # The signal is scene light; this is a 1,000-nit display's rendering.
         light *= ((light @ _BT2020_LUMA) ** 0.2)[..., None]
-        light *= _PEAK_NITS / _WHITE_NITS
+        light *= _PEAK
     light = light @ np.array(_TO_BT709.get(primaries, _FROM_BT2020), np.float32).T
     if transfer in (_PQ, _HLG):
         brightest = np.maximum(np.maximum(light[..., 0], light[..., 1]), light[..., 2])
-        brightest = brightest.clip(_KNEE, None)
-        light *= (_roll_off(brightest) / brightest)[..., None]  # All three alike, to keep the hue.
+        # Reinhard's curve, with one gain for all three channels, which keeps the hue.
+        gain = (1 + brightest / _PEAK**2) / (1 + brightest)
+        light *= np.minimum(gain, 1 / brightest.clip(1, None))[..., None]
     signal: NDArray[np.uint8] = (light.clip(0, 1) ** (1 / _GAMMA) * 255 + 0.5).astype(np.uint8)
     return signal
-
-
-def _roll_off(light: Light) -> Light:
-    """Fit the light from the knee to the peak into what is left below white (Reinhard's curve)."""
-    room = 1 - _KNEE
-    over, peak = (light - _KNEE) / room, (_PEAK_NITS / _WHITE_NITS - _KNEE) / room
-    return _KNEE + room * np.minimum(1, over * (1 + over / peak**2) / (1 + over))
 
 
 @cache
@@ -49,7 +42,7 @@ def _linear(transfer: int) -> Light:
     if transfer == _PQ:
         power = signal ** (1 / 78.84375)
         ratio = np.maximum(power - 0.8359375, 0) / (18.8515625 - 18.6875 * power)
-        light = ratio ** (1 / 0.1593017578125) * 10_000 / _WHITE_NITS
+        light = ratio ** (1 / 0.1593017578125) * 10_000 / _UNIT_NITS
     elif transfer == _HLG:
         upper = (np.exp((signal - 0.55991073) / 0.17883277) + 0.28466892) / 12
         light = np.where(signal <= 0.5, signal**2 / 3, upper)

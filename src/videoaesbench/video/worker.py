@@ -8,22 +8,22 @@ import os
 import pickle
 import queue
 import signal
-import sys
 import threading
 import time
 from contextlib import suppress
 from pathlib import Path
-from typing import BinaryIO
+from typing import IO
 
 from videoaesbench.video.errors import Unreadable
 from videoaesbench.video.frame import Frame, Sampling
 
 Answer = tuple[Frame, ...] | str
+Requests = queue.SimpleQueue[tuple[Path, Sampling]]
 _PULSE_SECONDS = 0.25
 
 
 class _Parent:
-    def __init__(self, pipe: BinaryIO) -> None:
+    def __init__(self, pipe: IO[bytes]) -> None:
         self._pipe = pipe
         self._next_pulse = 0.0
 
@@ -39,13 +39,19 @@ class _Parent:
 
 def serve() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    parent = _Parent(sys.stdout.buffer)
-    sys.stdout = sys.stderr
-    requests: queue.SimpleQueue[tuple[Path, Sampling]] = queue.SimpleQueue()
-    threading.Thread(target=_listen, args=(requests,), daemon=True).start()
-    threading.Thread(target=_outlive_nobody, args=(os.getppid(),), daemon=True).start()
+    parent = _Parent(_take_over(1, "wb"))
+    requests = Requests()
+    threading.Thread(target=_listen, args=(_take_over(0, "rb"), requests), daemon=True).start()
+    threading.Thread(target=_watch_parent, args=(os.getppid(),), daemon=True).start()
     while True:
         parent.send(_answer(*requests.get(), parent))
+
+
+def _take_over(standard: int, mode: str) -> IO[bytes]:
+    """Move a standard stream to where no library will print to it or wait on it."""
+    pipe = os.fdopen(os.dup(standard), mode)
+    os.dup2(os.open(os.devnull, os.O_RDWR), standard)
+    return pipe
 
 
 def _answer(path: Path, sampling: Sampling, parent: _Parent) -> Answer:
@@ -61,15 +67,15 @@ def _answer(path: Path, sampling: Sampling, parent: _Parent) -> Answer:
         return getattr(error, "strerror", None) or f"{type(error).__name__}: {error}"
 
 
-def _listen(requests: "queue.SimpleQueue[tuple[Path, Sampling]]") -> None:
+def _listen(pipe: IO[bytes], requests: Requests) -> None:
     """The pipe closes however the parent ends, and this thread runs even if a decoder is stuck."""
     with suppress(Exception):
         while True:
-            requests.put(pickle.load(sys.stdin.buffer))
+            requests.put(pickle.load(pipe))
     os._exit(0)
 
 
-def _outlive_nobody(parent: int) -> None:
+def _watch_parent(parent: int) -> None:
     """A fork of the parent, such as a data loader, can hold the pipe open after it has gone."""
     while os.getppid() == parent:
         time.sleep(1)
