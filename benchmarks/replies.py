@@ -43,7 +43,7 @@ def read_file(path: Path) -> list[Row]:
         for number, line in enumerate(lines, start=1):
             row = json.loads(line)
             kind, label = QuestionType(row["type"]), row["chosen"]
-            options = [] if kind is QuestionType.TRUE_FALSE else row["options"]
+            options = row["options"]
             label = tuple(sorted(label)) if isinstance(label, list) else label
             reading = read_choice(row["reply"], kind, options)
             rows.append(Row(number, kind, options, row["reply"], label, reading))

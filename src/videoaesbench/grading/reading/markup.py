@@ -29,6 +29,8 @@ _STEPS = [
         (r"\\sqrt", "√"),
         (r"\\pi\b", "π"),
         (r"\\(?:text[a-z]{0,2}|math[a-z]{2,3}|left|right|q?quad)\b|\\[][(),;! ]", " "),
+        (r"\\n(?![a-z])", "\n"),
+        (r"\\", " "),
         (r"(?m)^[ \t]*+[*•·+–—] ", "- "),
         (r"(?m)^[ \t]*+[#>]++|[*`$\"“”「」『』]|(?<!\w)_++|(?<!_)_++(?!\w)", ""),
         (r"[‘’]", "'"),
@@ -47,7 +49,10 @@ _NEXT_TURN = re.compile(r"\n(?:Human|User|USER|Question|Q|Hint|问题):")
 
 
 def plain(text: str) -> str:
-    text = unicodedata.normalize("NFKC", text)
+    """The text with single spaces, no empty lines, and no markup but the characters above."""
+    # In pieces, because normalising a long run of combining marks takes quadratic time.
+    pieces = (text[start : start + 500] for start in range(0, len(text), 500))
+    text = "".join(unicodedata.normalize("NFKC", piece) for piece in pieces)
     for pattern, replacement in _STEPS:
         text = pattern.sub(replacement, text)
     return text.strip()

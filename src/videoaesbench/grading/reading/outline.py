@@ -2,119 +2,145 @@
 
 import re
 from dataclasses import dataclass, field
-from itertools import pairwise
 
-from videoaesbench.grading.reading import context as around
-from videoaesbench.grading.reading.context import HOLE, REACH, Context
-from videoaesbench.grading.reading.mentions import Mention
+from videoaesbench.grading.reading import cues
+from videoaesbench.grading.reading.context import REACH, Context, context_of
+from videoaesbench.grading.reading.mention import Mention
+from videoaesbench.questions.taxonomy import QuestionType
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Claim:
+    """A mention, and what the reply says about it."""
+
     mention: Mention
     context: Context
     at: int  # Its place in the outline's text.
-    sentence: int  # Equal for the claims of one sentence.
+    sentence: list["Claim"]  # The claims of its sentence, itself included.
     verdict: bool | None
-    doubted: bool = False  # A list's item speaks against it, though with no verdict.
-    siblings: list["Claim"] = field(
-        default_factory=list
-    )  # The list that it is in, itself included.
+    doubted: bool = False  # It is an item whose text speaks against it, though with no verdict.
+    items: list["Claim"] = field(default_factory=list)  # The list that it is in, if any.
+
+    @property
+    def letters(self) -> set[str]:
+        return set(self.mention.letters)
+
+    @property
+    def starts_line(self) -> bool:
+        return self.context.bullet is not None
 
 
-@dataclass(frozen=True)
 class Outline:
-    text: str  # Lower case, with a HOLE for each claim.
-    claims: list[Claim]
+    def __init__(self, plain: str, mentions: list[Mention], kind: QuestionType, count: int) -> None:
+        self.plain = plain
+        self.count = count  # Of the question's options.
+        self.truth = kind is QuestionType.TRUE_FALSE
+        self.many = kind is QuestionType.MULTIPLE_CHOICE
+        ends = [0, *(mention.end for mention in mentions)]
+        starts = [*(mention.start for mention in mentions), len(plain)]
+        gaps = [plain[end:start].lower() for end, start in zip(ends, starts, strict=True)]
+        self.text = cues.HOLE.join(gaps)  # What the cues see.
+        self.claims = self._claims(mentions, gaps)
+        if not self.truth:
+            self._judge_items()
+            self._excuse_the_missing_thing()
+        self._gather_lists()
+        self.standing = [claim for claim in self.claims if claim.verdict is not False]
+
+    def _claims(self, mentions: list[Mention], gaps: list[str]) -> list[Claim]:
+        claims: list[Claim] = []
+        sentence: list[Claim] = []
+        at = -1
+        for mention, gap in zip(mentions, gaps, strict=False):
+            at += len(gap) + 1
+            before, after = self.text[max(at - REACH, 0) : at], self.text[at + 1 : at + REACH]
+            context = context_of(before, after)
+            stop_of_label = bool(sentence) and _is_label(sentence[-1], gap, context)
+            if cues.SENTENCE_END.search(gap, stop_of_label):
+                sentence = []
+            if not context.supposed:
+                claims.append(Claim(mention, context, at, sentence, context.verdict))
+                sentence.append(claims[-1])
+        return claims
+
+    def _judge_items(self) -> None:
+        """Give each item, such as "B. Soft light: incorrect", the verdict that its text holds."""
+        items = [
+            claim
+            for claim in self.claims
+            if claim.starts_line
+            or (claim.mention.lettered and cues.ITEM_START.match(claim.context.after))
+        ]
+        stops = [item.at - len(item.context.bullet or "") for item in items[1:]]
+        for item, stop in zip(items, [*stops, None], strict=False):
+            body = self.text[item.at + 1 : stop]
+            if stop is None:  # What follows the last item is about the whole list.
+                body = "\n".join(body.split("\n", 2)[: 2 if item.context.ends_line else 1])
+            elif body.endswith(":\n"):  # The next list's heading.
+                body = body[:-1].rpartition("\n")[0]
+            if item.verdict is None:
+                item.verdict = _last_verdict(item.context.bullet or "")
+            if item.verdict is None and len(items) > 1:
+                item.verdict = _last_verdict(body)
+            item.doubted = bool(cues.ITEM_DOUBT.search(body.partition("\n")[0]))
+
+    def _excuse_the_missing_thing(self) -> None:
+        """Let "B. Symmetry is not used" answer "Which is not used?", if it names no other."""
+        if len({claim.mention.letters for claim in self.claims}) != 1:
+            return
+        first = self.claims[0]
+        given = first.context.declares or (first.mention.lettered and first.mention.worded)
+        if given and not (first.verdict or first.context.negated or first.context.called_wrong):
+            first.verdict = None
+
+    def _gather_lists(self) -> None:
+        """Link lines that start alike, with one option after another."""
+        items: list[Claim] = []
+        for claim in self.claims:
+            context = claim.context
+            if not (claim.starts_line or (context.ends_line and context.declares)):
+                continue
+            if not items or context.under_rejecting_heading or not self._follows(items, claim):
+                items = []
+            items.append(claim)
+            claim.items = items
+            rejected = not self.truth and items[0].context.under_rejecting_heading
+            if rejected and claim.verdict is None:
+                claim.verdict = False
+
+    def _follows(self, items: list[Claim], claim: Claim) -> bool:
+        last = items[-1]
+        if not claim.starts_line or claim.mention.lettered != last.mention.lettered:
+            return False
+        if claim.context.declares or any(item.letters & claim.letters for item in items):
+            return False
+        if len(claim.letters) != 1 or len(last.letters) != 1:
+            return False
+        alone, last_alone = claim.context.ends_line, last.context.ends_line
+        if alone and last_alone and self.text.count("\n", last.at, claim.at) == 1:
+            return True
+        if self.truth or not last.starts_line or _style(last) != _style(claim):
+            return False
+        # An answer on a line of its own is not the first item of the remarks that follow it.
+        alike = self.many or alone or not last_alone
+        named = claim.mention.lettered or claim.context.ends_clause
+        return alike and named and last.mention.letters < claim.mention.letters
 
 
-def outline_of(text: str, mentions: list[Mention], *, lists: bool) -> Outline:
-    ends = [0, *(mention.end for mention in mentions)]
-    starts = [*(mention.start for mention in mentions), len(text)]
-    gaps = [text[end:start].lower() for end, start in zip(ends, starts, strict=True)]
-    holed = HOLE.join(gaps)
-    claims = []
-    at, sentence = -1, 0
-    for mention, gap in zip(mentions, gaps, strict=False):
-        # The full stop of "B. Some paraphrase" ends no sentence.
-        after_label = bool(claims) and _is_bare_label(claims[-1])
-        sentence += around.sentence_ends(gap, int(after_label and gap[:1] == "."), len(gap))
-        at += len(gap) + 1
-        context = around.context_of(holed[max(at - REACH, 0) : at], holed[at + 1 : at + REACH])
-        claims.append(Claim(mention, context, at, sentence, context.verdict))
-    if lists:
-        _judge_items(holed, claims)
-        _gather_lists(holed, claims)
-    return Outline(holed, claims)
-
-
-def _is_bare_label(claim: Claim) -> bool:
-    return claim.mention.lettered and not claim.mention.worded and claim.context.bullet is not None
-
-
-_ITEM_START = re.compile(r" ?[:|(✓✔✅✗✘❌-]")
-
-
-def _judge_items(text: str, claims: list[Claim]) -> None:
-    """Give each item, such as "B. Soft light: incorrect", the verdict that its text holds."""
-    items = [
-        claim
-        for claim in claims
-        if claim.context.bullet is not None
-        or (claim.mention.lettered and _ITEM_START.match(text, claim.at + 1))
-    ]
-    stops = [*(item.at - len(item.context.bullet or "") for item in items[1:]), len(text)]
-    for item, stop in zip(items, stops, strict=False):
-        body = text[item.at + 1 : stop]
-        if stop == len(text):  # What follows the last item's line is about the whole list.
-            body = "\n".join(body.split("\n", 2)[: 2 if item.context.ends_line else 1])
-        elif body.endswith(":\n"):
-            body = body[:-1].rpartition("\n")[0]  # The next list's heading.
-        if item.verdict is None:
-            item.verdict = around.item_verdict(item.context.bullet or "")
-        if item.verdict is None and len(items) > 1:
-            item.verdict = around.item_verdict(body)
-        item.doubted = around.item_doubted(body.partition("\n")[0])
-
-
-def _gather_lists(text: str, claims: list[Claim]) -> None:
-    """Link lines that start alike, with one option after another."""
-    lines = [
-        claim
-        for claim in claims
-        if claim.context.bullet is not None or (claim.context.declares and claim.context.ends_line)
-    ]
-    for previous, line in pairwise([None, *lines]):
-        rejected = around.rejects_list(text[max(line.at - REACH, 0) : line.at])
-        if previous and not rejected and _follows(previous, line, text):
-            line.siblings = previous.siblings
-            rejected = around.rejects_list(
-                text[max(line.siblings[0].at - REACH, 0) : line.siblings[0].at]
-            )
-        line.siblings.append(line)
-        if rejected and line.context.bullet is not None and not line.context.declares:
-            line.verdict = False if line.verdict is None else line.verdict
-
-
-def _follows(previous: Claim, line: Claim, text: str) -> bool:
-    first, second = previous.mention, line.mention
-    if line.context.bullet is None or line.context.declares or first.lettered != second.lettered:
+def _is_label(claim: Claim, gap: str, following: Context) -> bool:
+    """Whether the stop after a letter is that of "B. Some paraphrase", which ends no sentence."""
+    if not (gap.startswith(".") and claim.mention.lettered) or claim.mention.worded:
         return False
-    if any(item.mention.letters == second.letters for item in previous.siblings):
-        return False
-    adjacent = text.count("\n", previous.at, line.at) == 1
-    if adjacent and previous.context.ends_line and line.context.ends_line:
-        return True
-    if previous.context.bullet is None or len(first.letters) > 1:
-        return False
-    alike = previous.context.ends_line == line.context.ends_line
-    same_bullet = previous.context.bullet.strip("✓✔✅✗✘❌ ") == line.context.bullet.strip(
-        "✓✔✅✗✘❌ "
-    )
-    in_order = first.letters < second.letters
-    return (
-        same_bullet
-        and in_order
-        and (alike or adjacent or not previous.context.ends_line)
-        and (second.lettered or line.context.ends_clause)
-    )
+    return claim.starts_line or (following.continues and following.after.startswith(". "))
+
+
+def _style(claim: Claim) -> str:
+    """A bullet without its number or tick."""
+    return re.sub(r"[^-|.)]", "", claim.context.bullet or "")
+
+
+def _last_verdict(text: str) -> bool | None:
+    verdict = None
+    for match in cues.ITEM_VERDICT.finditer(text):
+        verdict = bool(match["tick"] or match["good"])
+    return verdict

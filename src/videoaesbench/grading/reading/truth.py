@@ -1,46 +1,84 @@
 """Finding the places where a reply says True or False."""
 
 import re
+from collections.abc import Sequence
 
 from videoaesbench.grading.reading.markup import CLOSED
-from videoaesbench.grading.reading.mentions import Mention
+from videoaesbench.grading.reading.mention import Mention
+from videoaesbench.grading.reading.options import find_options
+from videoaesbench.questions.question import LETTERS
 
 # True/False is read as a single choice between these two letters.
 TRUE, FALSE = "A", "B"
 
-_STOP = rf"(?=\ ?(?:[.,;:!?()\]/|\n。、{CLOSED}✓✔✅✗❌]|-\ |$|or\b))"
-# Words that may follow a verdict, where a noun would make it "true colours" or "a false sense".
-_GOES_ON = (
-    r"(?=\ (?:because|since|as|and|but|for|in|given|based|due|here|is|if|when|according"
-    r"|the|this|it|there|overall|about|with|regarding)\b(?!-))"
-)
+_TRUE_WORDS = ["true", "yes", "yeah", "yep", "correct", "accurate", "t", "y"]
+_TRUE_WORDS += ["正确", "对", "是", "真", "成立", "属实"]
+_STOP = rf"\ ?(?:[.,;:!?()\]/|\n。、{CLOSED}✓✔✅✗❌]|-\ |$|or\b)"
 _TRUTH = re.compile(
-    rf"""(?ix) (?: (?<![a-z]) (?: [(\[]?[AB][)\].:,]{{1,2}}\ ? | (?-i:[AB])\ \(? ) )?
-    (?: (?<![a-z-])
-        (?P<not> (?:not|isn't)\ (?:(?:entirely|quite|really|completely|exactly)\ )? )?
-        (?: (?: (?P<true>true) | false | untrue ) (?:{_STOP}|{_GOES_ON}|(?=[\u4e00-\u9fff]))
-          | (?: (?P<correct>correct|accurate) | incorrect | inaccurate | wrong )
-            (?:{_STOP}|(?=\ (?:because|since|as)\b))
-          | (?: (?P<yes>yes|yeah|yep) | no | nope ) (?:{_STOP}|(?=\ (?:it|the|this|because|is)\b))
-          | (?: ^ | (?<=answer:\ ) | (?<=answer\ is\ ) ) (?: (?P<t>[ty]) | [fn] ) (?=\.?$) )
-      | (?<![针面绝相反但于还总可只而也就])
-        (?: (?P<not_chinese>不|并非)? (?: (?P<chinese>正确|对|是|真|成立|属实) | 错误 | 错 | 否 | 假 )
-            的? (?:{_STOP}|(?=还是|或)) (?!:) ) )
-    | (?P<unsure> (?:cannot|can't)\ be\ determined | 无法确定 | 无法判断 )"""
+    rf"""(?ix) (?: (?<![a-z]) (?: [(\[]?[AB][)\].:,]{{1,2}}\ ? | (?-i:[AB])\ \(? ) )?  # "(B) No".
+    (?P<not> (?: \bnot | (?<=\bis)n't )\ (?:(?:entirely|quite|really|completely|exactly)\ )?
+        | 不 | 并非 )?
+    (?P<word> (?<![a-z-]) (?: true|false|untrue|yes|yeah|yep|no|nope|(?:in)?(?:correct|accurate)|wrong )
+            (?![a-z-])
+        | (?: ^ | (?<=answer:\ ) | (?<=answer\ is\ ) ) [tfyn] (?=\.?$)
+        | (?<![针面绝相反但于还总可只而也就案])
+          (?: 正确|对|是|真|成立|属实|错误|错|否|假|^不(?=,) ) (?=的?(?!:)(?:{_STOP}|还是|或)) ) 的?"""
 )
-_HALF = re.compile(r"(?i)(?:partly|partially|half|somewhat|necessarily|always|部分) ?\Z")
+_ENDS = re.compile(
+    rf"(?ix){_STOP}|\ (?:because|since|as|and\ no\b(?!\ )|is\ the)\b|[\u4e00-\u9fff]"
+)
+# What may follow "true", where a noun would make it "true colours" and "for" would qualify it.
+_TRUE_GOES_ON = re.compile(
+    r"""(?ix) \ (?: and|but|given|based|due|here|is|according|the|this|it|there|overall
+    | (?:for|in|of)\ (?:general|(?:this|the)\ (?:video|clip|case|footage|scene|shot)) )\b(?!-)"""
+)
+_YES_GOES_ON = re.compile(r"(?i) (?:it|the|this|there)\b")
+_GIVEN = re.compile(r"(?i)answer(?: is:?|:) \Z")
+_IT_IS_SO_THAT = re.compile(r"(?i)It(?: is|'s)(?: not|n't)? (?:true|false) that\b")
+_YET = re.compile(r"(?i)\b(?:but|however|yet|although|though)\b")
+# "Correct" is a verdict of the statement, but not of "the exposure".
+_OF_THE_STATEMENT = re.compile(
+    r"(?i)(?:^|[^\w ]|\n|\b(?:it|this|that|statement|claim|assertion|description|answer)"
+    r"(?: is|'s| seems)(?: \w+ly)?) ?\Z"
+)
+_HALF = re.compile(r"(?i)(?:partly|partially|half|somewhat|necessarily|always|部分|完全) ?\Z")
 
 
 def find_truths(text: str) -> list[Mention]:
-    return [_mention(match, text) for match in _TRUTH.finditer(text)]
+    mentions = []
+    for match in _TRUTH.finditer(text):
+        before = text[max(match.start() - 40, 0) : match.start()]
+        if _is_verdict(match, before, text):
+            affirms = (match["word"].lower() in _TRUE_WORDS) != bool(match["not"])
+            flaw = "hedge" if _HALF.search(before) else None
+            mentions.append(Mention(*match.span(), TRUE if affirms else FALSE, flaw=flaw))
+    return mentions
 
 
-def _mention(match: re.Match[str], text: str) -> Mention:
-    start, end = match.span()
-    if match["unsure"]:
-        return Mention(start, end, "", flaw="none_of_them")
-    affirms = any(match[name] for name in ("true", "correct", "yes", "t", "chinese"))
-    negated = bool(match["not"] or match["not_chinese"])
-    start += 3 if match[0].lower().startswith("isn't") else 0  # Leave the verb in its sentence.
-    flaw = "hedge" if _HALF.search(text[max(start - 12, 0) : start]) else None
-    return Mention(start, end, TRUE if affirms != negated else FALSE, flaw=flaw)
+def find_lettered_truths(text: str, options: Sequence[str]) -> list[Mention]:
+    """As `find_truths`, where the model was shown options such as "A. Yes" and "B. No"."""
+    meanings = [find_truths(option) for option in options]
+    if not all(meanings):
+        return find_truths(text)
+    to_truth = {ord(key): found[0].letters for key, found in zip(LETTERS, meanings, strict=False)}
+    mentions = [mention for mention in find_options(text, options) if mention.lettered]
+    taken = set()
+    for mention in mentions:
+        mention.letters = mention.letters.translate(to_truth)
+        taken.update(range(mention.start, mention.end))
+    mentions += [
+        word for word in find_truths(text) if taken.isdisjoint(range(word.start, word.end))
+    ]
+    return sorted(mentions, key=lambda mention: mention.start)
+
+
+def _is_verdict(match: re.Match[str], before: str, text: str) -> bool:
+    word, end = match["word"].lower(), match.end()
+    ends = not word.isascii() or bool(_ENDS.match(text, end))
+    if word in ("true", "false", "untrue"):
+        if end < 25 and _IT_IS_SO_THAT.match(text):
+            return not _YET.search(text)
+        return ends or bool(_TRUE_GOES_ON.match(text, end) or _GIVEN.search(before))
+    if word.endswith(("correct", "accurate", "wrong")):
+        return ends and bool(_OF_THE_STATEMENT.search(before))
+    return ends or bool(_YES_GOES_ON.match(text, end))

@@ -1,0 +1,53 @@
+"""Making one mention of "A, B and D", and a flawed one of "A or B"."""
+
+import re
+
+from videoaesbench.grading.reading.markup import BOX
+from videoaesbench.grading.reading.mention import Mention
+from videoaesbench.questions.question import LETTERS
+
+_AND = rf"[ ,;/&+、|{BOX}-]|\b(?:and|as well as|plus|also|both|an?|the)\b|以及|[和与及]"
+_OR = r"\b(?:n?or|maybe|perhaps|possibly|either)\b|或者?是?|还是"
+_JOINT = re.compile(rf"(?i)\.?(?:{_AND}|\(?(?:{_OR}))*+")
+_HEDGE = re.compile(rf"(?i){_OR}")
+_RANGE = re.compile(r" (?:to|through) |[到至]|(?<=A)-")
+_OWN_VERB = re.compile(r" (?:is|isn't|does|doesn't|would|seems|has|was)\b")
+_ITEM_END = re.compile(r"[.\n]|$")
+
+
+def join_mentions(mentions: list[Mention], text: str) -> list[Mention]:
+    joined: list[Mention] = []
+    for mention in mentions:
+        if not (joined and _extend(joined[-1], mention, text)):
+            joined.append(mention)
+    return joined
+
+
+def _extend(first: Mention, second: Mention, text: str) -> bool:
+    if not (first.letters and second.letters):
+        return False
+    gap = text[first.end : second.start]
+    between = ""
+    if first.lettered and second.lettered and _RANGE.fullmatch(text, first.end, second.start):
+        between = LETTERS[LETTERS.index(first.letters[-1]) : LETTERS.index(second.letters[0])]
+    elif not _JOINT.fullmatch(gap):
+        return False
+    elif _HEDGE.search(gap):
+        first.flaw = first.flaw or (None if first.letters == second.letters else "hedge")
+    elif _starts_afresh(first, gap, second, text):
+        return False
+    first.end = second.end
+    first.letters = "".join(dict.fromkeys(first.letters + between + second.letters))
+    first.labelled = first.labelled or second.labelled
+    first.flaw = first.flaw or second.flaw
+    return True
+
+
+def _starts_afresh(first: Mention, gap: str, second: Mention, text: str) -> bool:
+    """Whether the second mention begins a thought of its own, though only a stop or comma parts them."""
+    if _OWN_VERB.match(text, second.end) and gap.strip() not in ("and", "", "/", "&"):
+        return True  # "B, and C is wrong."
+    if gap.startswith("."):  # "A. C." is a list, but "B. C, however, ..." is not.
+        alike = second.lettered and first.worded == second.worded
+        return not (alike and _ITEM_END.match(text, second.end))
+    return first.lettered and second.worded and not second.lettered  # "B, the wide shot being far."

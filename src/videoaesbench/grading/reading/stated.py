@@ -1,0 +1,138 @@
+"""The rules for a reply that states its answer: by declaring it, or by opening with it."""
+
+from videoaesbench.grading.reading import cues
+from videoaesbench.grading.reading.markup import CLOSED, TAG
+from videoaesbench.grading.reading.outline import Claim, Outline
+from videoaesbench.grading.reading.pick import Pick, is_echo, walks_through, with_company
+
+
+def stated(outline: Outline) -> Pick | None:
+    pick = _declared(outline) or _opening(outline)
+    if pick is None:
+        return _of_statement(outline)
+    if pick.rule == "opening" and (verdict := _of_statement(outline)) and verdict.claims:
+        # "Yes, the statement is false" is False. A later change of side is unreadable.
+        if verdict.claims[0].sentence is pick.claims[0].sentence:
+            return verdict
+        if verdict.letters != pick.letters:
+            return Pick("contradiction")
+    return _amended(pick, outline)
+
+
+def _declared(outline: Outline) -> Pick | None:
+    """The last answer that is given as the answer."""
+    for claim in reversed(outline.standing):
+        rule = _declaration(claim, outline)
+        if rule and not _heads_a_survey(claim, outline):
+            if rule == "tag" and outline.many and len(tags := _tags_in_a_row(claim, outline)) > 1:
+                return Pick(rule, tags)
+            return with_company(rule, claim, outline)
+    return None
+
+
+def _declaration(claim: Claim, outline: Outline) -> str | None:
+    mention, context = claim.mention, claim.context
+    if context.declares:
+        # Under "Answer:", an option's words may only be the start of a sentence.
+        whole = mention.lettered or context.ends_clause or claim.verdict or outline.truth
+        return context.declares if whole or not claim.starts_line else None
+    is_last = claim is outline.claims[-1]
+    if not mention.letters:
+        drawn = context.concludes or cues.RECONSIDERS.search(context.sentence)
+        return "conclusion" if drawn and is_last else None
+    sums_up = not outline.many or (len(mention.letters) > 1 and is_last)
+    drawn_last = claim.verdict and context.concludes and not context.added
+    return "conclusion" if drawn_last and sums_up else None
+
+
+def _heads_a_survey(claim: Claim, outline: Outline) -> bool:
+    """Whether "Answer:" only heads a walk through the options."""
+    return claim.starts_line and walks_through(claim.items, outline)
+
+
+def _tags_in_a_row(last: Claim, outline: Outline) -> tuple[Claim, ...]:
+    """One answer tag for each chosen option."""
+    tags = [last]
+    for claim in reversed(outline.standing):
+        if claim.at < tags[-1].at:
+            if outline.text[claim.at + 1 : tags[-1].at] != f"{CLOSED}\n{TAG}":
+                break
+            tags.append(claim)
+    return tuple(reversed(tags))
+
+
+def _of_statement(outline: Outline) -> Pick | None:
+    """The last "The statement is true"."""
+    for claim in reversed(outline.standing if outline.truth else []):
+        if claim.context.of_statement:
+            return with_company("statement", claim, outline)
+    return None
+
+
+def _opening(outline: Outline) -> Pick | None:
+    """A reply that starts with its answer."""
+    claims, start = outline.claims, 0
+    if outline.truth and len(claims) > 1 and len(claims[0].letters) > 1:
+        claims, start = claims[1:], claims[0].at + 1  # An echo of "True or False:".
+    if not (claims and cues.PREAMBLE.fullmatch(outline.text, start, claims[0].at)):
+        return None
+    first = claims[0]
+    if not _is_given(first, outline) or walks_through(first.items, outline):
+        return None
+    pick = with_company("opening", first, outline)
+    if is_echo(pick.claims, outline):
+        return None
+    if outline.truth or not pick.claims:
+        return pick
+    chosen = pick.letters
+    rivals = [claim for claim in claims if not claim.letters <= chosen]
+    if any(rival.verdict and not (outline.many and rival.context.added) for rival in rivals):
+        return Pick("contradiction") if first.context.ends_line and not first.verdict else None
+    return None if _runs_on_to_next_option(first, rivals) else pick
+
+
+def _is_given(first: Claim, outline: Outline) -> bool:
+    """Whether a reply's first mention is an answer, and not the subject of a sentence."""
+    if not first.letters or first.verdict is False or (first.verdict and outline.many):
+        return False
+    mention = first.mention
+    labels_text = mention.lettered and (mention.worded or outline.plain[mention.end - 1] in ")]")
+    return first.context.ends_clause or labels_text or outline.truth
+
+
+def _runs_on_to_next_option(first: Claim, rivals: list[Claim]) -> bool:
+    """Whether "A. Glow means amber. B. Neon means ..." is a survey set as one paragraph."""
+    if first.mention.letters != "A" or first.context.ends_line or not rivals:
+        return False
+    second = rivals[0]
+    is_item = second.mention.labelled and second.context.starts_sentence
+    return is_item and second.mention.letters == "B" and second.verdict is None
+
+
+def _amended(pick: Pick, outline: Outline) -> Pick:
+    """Heed what follows an answer: "except B", "C is also right", "No, B is wrong", "Or C"."""
+    if not pick.claims:
+        return pick
+    last, chosen = pick.claims[-1], pick.letters
+    claims, without = list(pick.claims), set()
+    for claim in outline.claims:
+        if claim.at <= last.at or not claim.letters:
+            continue
+        context, was_chosen = claim.context, claim.letters <= chosen
+        if was_chosen and outline.many and context.excepted and claim.sentence is last.sentence:
+            without |= claim.letters
+        elif was_chosen and context.called_wrong and _is_retraction(claim):
+            return Pick("withdrawn")
+        elif outline.many and claim.verdict and context.added:
+            claims.append(claim)
+        elif not was_chosen and context.sentence.lstrip().startswith(("or ", "alternatively")):
+            return Pick("hedge")
+    return Pick(pick.rule, tuple(claims), frozenset(without))
+
+
+def _is_retraction(claim: Claim) -> bool:
+    """A plain "B is wrong" may be the very answer to "Which is wrong?", so look for a turn."""
+    turns = claim.context.sentence.lstrip().startswith(
+        ("no", "but", "however", "sorry", "actually")
+    )
+    return turns or bool(cues.RECONSIDERS.search(claim.context.before))
