@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from videoaesbench.cli import authoring, results, running, sets
+from videoaesbench.cli import authoring, results, review, running, sets
 from videoaesbench.cli.output import explained
 
 app = typer.Typer(
@@ -25,6 +25,9 @@ for command in (
     results.compare,
     results.report,
     authoring.probe,
+    authoring.label,
+    authoring.draft,
+    review.review,
     sets.cache,
 ):
     app.command()(explained(command))

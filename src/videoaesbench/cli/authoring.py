@@ -1,17 +1,135 @@
-"""`probe`, `label`, `draft` and `review`."""
+"""`probe`, `label` and `draft`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from videoaesbench.cli import options as o
+from videoaesbench.cli.output import INCOMPLETE, prints_aside, show_line
+from videoaesbench.text import plural
+
+if TYPE_CHECKING:
+    from videoaesbench.authoring.asking import Written
+
+VideoFiles = Annotated[list[Path], typer.Argument(metavar="VIDEO...", help="Any video files.")]
+OneModel = Annotated[str, typer.Option(metavar="SPEC", help=f"{o.SPECS}.")]
+OutFile = Annotated[Path, typer.Option(metavar="FILE", help="The question file to write (.jsonl).")]
 
 
 def probe(
-    videos: Annotated[list[Path], typer.Argument(metavar="VIDEO...")],
+    videos: VideoFiles,
     out: Annotated[Path, typer.Option(metavar="DIR", help="Gets questions.jsonl and its clips.")],
     as_json: o.Json = False,
-    seed: o.Seed = None,
+    seed: Annotated[int, typer.Option(metavar="N", help="A new seed gives a fresh set.")] = 0,
+    per_video: Annotated[
+        int | None, typer.Option(metavar="N", help="Questions from each video.")
+    ] = None,
+    edit: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="Only this edit. Repeat for several.")
+    ] = None,
 ) -> None:
     """Make questions whose keys are true by construction, from any videos."""
+    from videoaesbench.authoring.probe import PER_VIDEO, make_probes
+    from videoaesbench.runs.progress import Progress
+
+    progress = Progress()
+    count = PER_VIDEO if per_video is None else per_video
+    with progress.stage("Making probes", count * len(videos)) as advance:
+        made = make_probes(
+            videos, out, seed=seed, per_video=count, edits=edit, progress=lambda *_: advance()
+        )
+    progress.notes(made.skipped)
+    progress.notes(made.failed)
+    result = {"path": str(made.path), "questions": made.count}
+    result |= {"skipped": made.skipped, "failed": made.failed}
+    show_line(result, as_json, f"Wrote {plural(made.count, 'question')} to {made.path}.")
+    if made.failed:
+        raise typer.Exit(INCOMPLETE)
+
+
+def label(
+    model: OneModel,
+    out: OutFile,
+    data: o.OptionalData = None,
+    as_json: o.Json = False,
+    videos: o.Videos = None,
+    field: o.Field = None,
+    where: o.Where = None,
+    limit: o.Limit = None,
+    seed: o.Seed = None,
+    max_tokens: o.MaxTokens = None,
+    temperature: o.Temperature = None,
+    extra: o.Extra = None,
+    key_env: o.KeyEnv = None,
+    price: o.Price = None,
+    concurrency: o.Concurrency = None,
+    timeout: o.Timeout = None,
+    max_cost: o.MaxCost = None,
+    device: o.Device = None,
+    dtype: o.Dtype = None,
+) -> None:
+    """Have a model give each question a dimension inside its known aspect."""
+    options = o.library_options(locals(), "model", "out", "data", "as_json")
+    from videoaesbench.api import authoring
+
+    with prints_aside():
+        made = authoring.label(data, model, out, options)
+    counts = made.counts
+    line = (
+        f"Wrote {plural(counts['questions'], 'question')} to {out}: "
+        f"{counts['model_labelled']:,} model-labelled, "
+        f"{counts['already_labelled']:,} had a dimension already."
+    )
+    _show_written(made, as_json, line)
+
+
+def draft(
+    videos: VideoFiles,
+    model: OneModel,
+    out: OutFile,
+    as_json: o.Json = False,
+    notes: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="A table of people's notes on the videos.")
+    ] = None,
+    per_video: Annotated[
+        int, typer.Option(metavar="N", min=1, max=48, help="Questions on each video.")
+    ] = 4,
+    frames: o.Frames = None,
+    fps: o.Fps = None,
+    max_side: o.MaxSide = None,
+    native_video: o.NativeVideo = False,
+    seed: o.Seed = None,
+    max_tokens: o.MaxTokens = None,
+    temperature: o.Temperature = None,
+    extra: o.Extra = None,
+    key_env: o.KeyEnv = None,
+    price: o.Price = None,
+    concurrency: o.Concurrency = None,
+    timeout: o.Timeout = None,
+    max_cost: o.MaxCost = None,
+    device: o.Device = None,
+    dtype: o.Dtype = None,
+) -> None:
+    """Have a model caption videos and draft questions, for people to review."""
+    options = o.library_options(locals(), "videos", "model", "out", "as_json", "notes", "per_video")
+    from videoaesbench.api import authoring
+
+    with prints_aside():
+        made = authoring.draft(videos, model, out, notes, per_video, options)
+    counts = made.counts
+    line = (
+        f"Wrote {counts['questions']:,} of {plural(counts['asked_for'], 'model-labelled draft')} "
+        f"to {out}, {counts['flagged']:,} of them flagged. Check them: videoaesbench review {out}"
+    )
+    _show_written(made, as_json, line if counts["questions"] else "No draft was valid.")
+
+
+def _show_written(made: "Written", as_json: bool, line: str) -> None:
+    from videoaesbench.runs.progress import Progress
+
+    Progress().notes(made.problems)
+    result = {"complete": not made.problems, "path": str(made.path), **made.counts}
+    show_line(result | {"problems": made.problems, "usage": made.usage}, as_json, line)
+    if made.problems:
+        raise typer.Exit(INCOMPLETE)

@@ -38,6 +38,10 @@ def show(result: Any, as_json: bool, as_text: Callable[[Any, "Console"], None]) 
     as_text(result, Console(markup=False, highlight=False, emoji=False))
 
 
+def show_line(result: Any, as_json: bool, line: str) -> None:
+    print(json.dumps(result, indent=2) if as_json else printable(line))
+
+
 def prints_aside() -> redirect_stdout[Any]:
     """A user's model may print, and that must not end up in the JSON."""
     return redirect_stdout(sys.stderr)

@@ -6,9 +6,8 @@ from typing import Annotated
 import typer
 
 from videoaesbench.cli import options as o
-from videoaesbench.cli.output import show
+from videoaesbench.cli.output import show, show_line
 from videoaesbench.errors import InputError
-from videoaesbench.text import printable
 
 Runs = Annotated[list[Path], typer.Argument(metavar="RUN...", help="The runs' folders.")]
 
@@ -44,5 +43,4 @@ def report(
     write_report(results, out)
     exports = out.with_name(f"{out.stem}-files")
     written = {"report": str(out), "files": list(map(str, write_exports(results, exports)))}
-    summary = printable(f"Report: {out}\nTables and charts: {exports}")
-    show(written, as_json, lambda _, console: console.print(summary, soft_wrap=True))
+    show_line(written, as_json, f"Report: {out}\nTables and charts: {exports}")

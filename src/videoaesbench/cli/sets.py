@@ -1,17 +1,13 @@
 """`check`, `frames` and `cache`."""
 
-from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated
 
 import typer
 
 from videoaesbench.cli import options as o
-from videoaesbench.cli.output import BAD_INPUT, leave, show
-from videoaesbench.text import plural, printable
-
-if TYPE_CHECKING:
-    from rich.console import Console
+from videoaesbench.cli.output import BAD_INPUT, leave, show, show_line
+from videoaesbench.text import plural
 
 
 def check(
@@ -32,15 +28,12 @@ def check(
     """
     options = o.library_options(locals(), "data", "as_json", "no_videos")
     from videoaesbench.api.check import check_set
+    from videoaesbench.report.set_summary import print_check
 
     found = check_set(data, options, with_videos=not no_videos)
-    show(found, as_json, _print_check)
+    show(found, as_json, print_check)
     if found["problems"]:
         leave(f"Found {plural(len(found['problems']), 'problem')}.", BAD_INPUT)
-
-
-def _print_check(found: Mapping[str, Any], console: "Console") -> None:
-    console.print(found)
 
 
 def frames(
@@ -56,8 +49,8 @@ def frames(
     from videoaesbench.api.frames import write_frames
 
     written = write_frames(video, out, options)
-    lines = "\n".join(printable(f"{frame['time']:9.3f} s  {frame['path']}") for frame in written)
-    show(written, as_json, lambda _, console: console.print(lines, soft_wrap=True))
+    lines = (f"{frame['time']:9.3f} s  {frame['path']}" for frame in written)
+    show_line(written, as_json, "\n".join(lines))
 
 
 def cache(
@@ -73,4 +66,4 @@ def cache(
     state = {"folder": str(cache_dir()), "bytes": size, "limit_bytes": limit, "freed_bytes": freed}
     line = f"{cache_dir()}: {size / 1e6:,.1f} MB of frames, of at most {limit / 1e9:g} GB."
     line += f" Freed {freed / 1e6:,.1f} MB." if clear else ""
-    show(state, as_json, lambda _, console: console.print(printable(line), soft_wrap=True))
+    show_line(state, as_json, line)

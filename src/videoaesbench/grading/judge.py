@@ -30,6 +30,9 @@ _FINAL = re.compile(
 )
 
 
+_LISTED = re.compile(r"score: ?\d(?:,? or|,| ?/) ?score: ?\d\W*\Z", re.IGNORECASE)
+
+
 def judge_prompt(question: Question, reply: str, prompts: Mapping[str, str] = PROMPTS) -> str:
     # A reply can't hold its own hash, so it can't close the fence and speak as the prompt.
     mark = hashlib.sha256(reply.encode(errors="replace")).hexdigest()[:8]
@@ -46,6 +49,8 @@ def read_verdict(text: str) -> int | None:
     """The points that a judge's reply ends with, or None."""
     answer = split_reasoning(text)[0].strip()
     ending = answer[-80:]
+    if _LISTED.search(ending):  # A hedge, or an echo of our instruction.
+        return None
     match = _FINAL.search(ending) or (_BARE.fullmatch(answer) if answer == ending else None)
     return int(match[1]) if match else None
 

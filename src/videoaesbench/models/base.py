@@ -79,6 +79,7 @@ class Fault(Enum):
     RATE_LIMIT = auto()  # Worth another try, with fewer calls in flight.
     UNREACHABLE = auto()  # Worth a few quick tries; then the server is dead.
     REJECTED = auto()  # This request will never work; others may.
+    VIDEO = auto()  # A worker couldn't decode the video, which says nothing about the model.
     FATAL = auto()  # No request will work: a bad key, an unknown model, an empty account.
 
 
@@ -120,6 +121,7 @@ class Model(ABC):
     timed = True  # False where calls queue inside the back end, so that a wait is no hang.
     billed = False
     kind = "python"  # What its spec starts with.
+    from_spec = False  # Whether its spec is enough to open it again, on another machine.
 
     def __init__(self, name: str, generation: Generation, access: Access) -> None:
         self.name, self.generation, self.access = name, generation, access

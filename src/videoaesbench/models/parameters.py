@@ -1,4 +1,4 @@
-"""Generation parameters that learn from a service's refusals, so that new models need no options."""
+"""Generation parameters that learn from refusals, so that a new model needs no options."""
 
 import re
 import threading

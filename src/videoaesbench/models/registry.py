@@ -36,7 +36,7 @@ def open_model(
     if not rest or rest.startswith("@"):
         raise InputError(f"{redact(model)} names no model. Write it as {kind}:NAME.")
     opened = back_end(rest, generation, access)
-    opened.kind = kind.lower()
+    opened.kind, opened.from_spec = kind.lower(), True
     return opened
 
 

@@ -23,7 +23,7 @@ def hide(text: str, secrets: Iterable[str]) -> str:
 
 
 def redact(message: str, secrets: Iterable[str] = ()) -> str:
-    """For specs and error messages: also whatever looks like a key, or is one in the environment."""
+    """For specs and errors: also whatever looks like a key, or is one in the environment."""
     ambient = [
         value
         for name, value in os.environ.items()

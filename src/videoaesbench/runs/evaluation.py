@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import Any
 
 from videoaesbench.analysis.summary import summarise
-from videoaesbench.errors import InputError
 from videoaesbench.grading.grade import Grade
 from videoaesbench.grading.score import combine_rotations, failed, grade_reply
 from videoaesbench.models.base import Model
@@ -107,9 +106,7 @@ def _run(
     files.save_run(run)
     if reused := len(records) - runner.new_calls:
         job.progress.note(f"Reused {plural(reused, 'stored call')}, and made {runner.new_calls:,}.")
-    replied = {record.model for record in records}
-    if never_worked := [why for spec, why in runner.stopped.items() if spec not in replied]:
-        raise InputError(never_worked[0])
+    runner.require_a_reply()
     return run
 
 

@@ -1,12 +1,12 @@
 """A run's folder of plain files."""
 
 import json
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from filelock import FileLock, Timeout
 from pydantic import TypeAdapter, ValidationError
@@ -88,18 +88,23 @@ def to_json(value: object, indent: int | None = None) -> str:
 
 
 def from_json(kind: type[T], line: str | bytes) -> T:
-    value: T = _adapter(kind).validate_python(json.loads(line))
+    value: T = _adapter(cast(Hashable, kind)).validate_python(json.loads(line))
     return value
 
 
-@contextmanager
-def claim(folder: Path) -> Iterator[None]:
-    """Become the folder's only writer. The lock goes with the process, however that ends."""
+def claim(folder: Path) -> AbstractContextManager[None]:
+    """Become the only writer of a run's folder, or of one that can safely become that."""
     _check_ours(folder)
+    return lock(folder)
+
+
+@contextmanager
+def lock(folder: Path) -> Iterator[None]:
+    """The lock goes with the process, however that ends."""
     folder.mkdir(parents=True, exist_ok=True)
-    lock = FileLock(folder / ".lock", timeout=0)
+    held = FileLock(folder / ".lock", timeout=0)
     try:
-        lock.acquire()
+        held.acquire()
     except Timeout:
         raise InputError(
             f"{folder}: another run is writing here. Wait for it, or choose another --out."
@@ -107,7 +112,7 @@ def claim(folder: Path) -> Iterator[None]:
     try:
         yield
     finally:
-        lock.release()
+        held.release()
 
 
 def _check_ours(folder: Path) -> None:

@@ -41,7 +41,7 @@ class Job:
 def make_job(
     model: ModelLike | None, judges: Sequence[ModelLike], options: Mapping[str, Any]
 ) -> Job:
-    """`options` come from `check_options`. With no model, their `name` says whose replies these are."""
+    """`options` come from `check_options`. With no model, their `name` says who replied."""
     generation, judge_generation = _generation(options), _generation(options, "judge_")
     access = Access(**pick(options, "key_env", "timeout", "device"))
     opened = None if model is None else open_model(model, generation, access, options.get("name"))

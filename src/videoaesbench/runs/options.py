@@ -123,7 +123,7 @@ def _words(name: str, value: Any) -> Iterator[str]:
     elif name.endswith("price"):
         values = [f"{value[0]:g},{value[1]:g}"]
     else:
-        values = value if isinstance(value, list | tuple) else [value]
+        values = list(value) if isinstance(value, list | tuple) else [value]
     for each in values:
         yield from (_flag(name), str(each))
 

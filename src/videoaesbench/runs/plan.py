@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
 
 from videoaesbench.errors import InputError
 from videoaesbench.grading.grade import Status
@@ -34,12 +35,18 @@ class Videos:
 
 
 def find_videos(questions: QuestionSet) -> Videos:
-    paths, found, problems = {}, {}, {}
+    paths, problems = {}, {}
     for name in dict.fromkeys(name for question in questions for name in question.videos):
         try:
             paths[name] = questions.locate(name).absolute()
         except InputError as error:
             problems[name] = str(error)
+    hashed = hash_videos(paths)
+    return Videos(hashed.found, problems | dict(hashed.problems))
+
+
+def hash_videos(paths: Mapping[str, Path]) -> Videos:
+    found, problems = {}, {}
     with ThreadPoolExecutor(4) as threads:
         hashes = {name: threads.submit(content_hash, path) for name, path in paths.items()}
         for name, digest in hashes.items():
@@ -79,7 +86,7 @@ def frames_shown(frames: Sequence[Frame], settings: Settings, digest: str) -> li
 def plan_answers(
     questions: Iterable[Question], videos: Videos, settings: Settings
 ) -> list[tuple[Question, Call]]:
-    """Each form in which a question is asked, with its call. None for one whose video is missing."""
+    """Each form in which a question is asked, with its call. A missing video gets none."""
     return [
         (asked, _answer_call(asked, videos, settings))
         for question in questions

@@ -25,9 +25,7 @@ class Progress:
         for message in messages[:most]:
             self.note(message)
         if len(messages) > most:
-            self.note(
-                f"... and {len(messages) - most:,} more; `videoaesbench check` lists them all."
-            )
+            self.note(f"... and {len(messages) - most:,} more.")
 
     def note_ids(self, message: str, ids: Sequence[str], most: int = 20) -> None:
         if ids:

@@ -41,7 +41,7 @@ def open_runner(replies: Path, limits: Limits, progress: Progress) -> Iterator["
             from videoaesbench.runs.cluster import open_cluster
 
             workers_for = stack.enter_context(
-                open_cluster(limits.ray, limits.gpus_per_model, progress)
+                open_cluster(limits.ray, limits.gpus_per_model, limits.concurrency)
             )
         else:
             workers_for = partial(LocalWorkers, pool=stack.enter_context(FramePool()))
@@ -77,6 +77,13 @@ class Runner:
                 "output tokens with --price IN,OUT (--judge-price for judges); 0,0 if it is free."
             )
         return price
+
+    def require_a_reply(self) -> None:
+        """A model that was stopped before it ever replied is bad set-up, not an incomplete run."""
+        replied = {record.model for record in self.records}
+        for spec, why in self.stopped.items():
+            if spec not in replied:
+                raise InputError(why)
 
     def run(self, model: Model, calls: Sequence[Call], label: str) -> list[Outcome]:
         """An outcome for each call. Only those with no usable stored reply are sent."""

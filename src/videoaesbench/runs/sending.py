@@ -149,7 +149,7 @@ class Sender:
 
     def _give_up(self, error: CallError) -> None:
         with self._lock:
-            self._given_up += 1
+            self._given_up += error.fault is not Fault.VIDEO
             if error.fault in (Fault.FATAL, Fault.UNREACHABLE):
                 self.stop(error.message)
             elif self._given_up >= HOPELESS_REQUESTS and not self._proven:

@@ -1,13 +1,14 @@
 """Where a model's frames are decoded and its calls are made."""
 
-import threading
 from collections.abc import Sequence
 from concurrent.futures import Future
 from typing import Any, Protocol
 
 from videoaesbench.models.base import Model, Part, Reply
 from videoaesbench.runs.calls import Call, View
-from videoaesbench.video.frame import Frame
+from videoaesbench.runs.sending import in_background
+from videoaesbench.video.cache import content_hash
+from videoaesbench.video.frame import Frame, VideoError
 from videoaesbench.video.pool import FramePool
 
 
@@ -42,27 +43,20 @@ class LocalWorkers:
         self._model.prepare()
 
     def load(self, view: View) -> Future[tuple[Part, ...]]:
-        # A video that is sent whole is decoded too, so that a broken one fails the same way.
-        decoding = [self._pool.submit(clip.path, view.sampling) for clip in view.clips]
-        return _parts_when_decoded(view, decoding)
+        return load_view(view, self._pool)
 
     def ask(self, call: Call, loaded: tuple[Part, ...] | None) -> Reply:
         return self._model.ask(call.request(loaded or ()))
 
 
-def _parts_when_decoded(
-    view: View, decoding: Sequence[Future[tuple[Frame, ...]]]
-) -> Future[tuple[Part, ...]]:
-    parts: Future[tuple[Part, ...]] = Future()
-    first = threading.Lock()
+def load_view(view: View, pool: FramePool) -> Future[tuple[Part, ...]]:
+    # A video that is sent whole is decoded too, so that a broken one fails the same way.
+    decoding = [pool.submit(clip.path, view.sampling) for clip in view.clips]
+    return in_background(lambda: _parts(view, [clip.result() for clip in decoding]))
 
-    def finish(_: object) -> None:
-        if all(clip.done() for clip in decoding) and first.acquire(blocking=False):
-            try:
-                parts.set_result(view.parts([clip.result() for clip in decoding]))
-            except Exception as error:
-                parts.set_exception(error)
 
-    for clip in decoding:
-        clip.add_done_callback(finish)
-    return parts
+def _parts(view: View, decoded: Sequence[Sequence[Frame]]) -> tuple[Part, ...]:
+    for clip in view.clips:
+        if content_hash(clip.path) != clip.digest:  # The reply would be stored under the old hash.
+            raise VideoError(f"{clip.path}: it is not the file that this run began with")
+    return view.parts(decoded)

@@ -1,0 +1,95 @@
+"""Connecting to Ray, or starting it, when the first call needs it."""
+
+import logging
+import os
+import site
+import tempfile
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from unittest.mock import patch
+
+from videoaesbench.errors import InputError, needs_extra
+from videoaesbench.models.base import Model
+from videoaesbench.runs.workers import Workers
+
+_HOME = "USERPROFILE" if os.name == "nt" else "HOME"
+LOOPBACK_ONLY = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
+QUIET = {"RAY_USAGE_STATS_ENABLED": "0", "RAY_ACCEL_ENV_VAR_OVERRIDE_ON_ZERO": "0"}
+
+
+@contextmanager
+def open_cluster(
+    address: str, gpus_per_model: float | None, concurrency: int | None
+) -> Iterator[Callable[[Model], Workers]]:
+    """Yields a function that gives a model its replicas, in place of the last model's."""
+    local = address == "local"
+    with ExitStack() as stack:
+        stack.enter_context(patch.dict(os.environ, QUIET | (LOOPBACK_ONLY if local else {})))
+        with needs_extra("ray"):
+            import ray
+
+            from videoaesbench.runs.ray_workers import RayWorkers
+        replicas = ExitStack()
+        current: dict[Model, RayWorkers] = {}
+
+        def workers_for(model: Model) -> Workers:
+            if not ray.is_initialized():
+                stack.enter_context(_connection(address))
+            if model not in current:
+                replicas.close()  # Frees the GPUs for the judge.
+                current.clear()
+                shared = _shared_environment(local)
+                current[model] = RayWorkers(model, gpus_per_model, concurrency, shared)
+                replicas.callback(current[model].close)
+            return current[model]
+
+        with replicas:
+            yield workers_for
+
+
+def _shared_environment(local: bool) -> Mapping[str, str]:
+    names = ["VIDEOAESBENCH_CACHE", "VIDEOAESBENCH_CACHE_GB", *([_HOME] if local else [])]
+    return {name: os.environ[name] for name in names if name in os.environ}
+
+
+@contextmanager
+def _connection(address: str) -> Iterator[None]:
+    import ray
+
+    with tempfile.TemporaryDirectory(prefix="videoaesbench-") as home:
+        try:
+            if address == "local":
+                with patch.dict(os.environ, head_environment(Path(home))):
+                    ray.init("local", include_dashboard=False, logging_level=logging.ERROR)
+            else:
+                _check_reachable(address)
+                ray.init(address, logging_level=logging.ERROR)
+        except (OSError, ValueError, RuntimeError) as error:
+            raise InputError(f"--ray {address}: can't use this cluster ({error}).") from None
+        try:
+            yield
+        finally:
+            ray.shutdown()
+
+
+def _check_reachable(address: str) -> None:
+    """Ray itself would go on trying a dead address for many minutes."""
+    import socket
+    from urllib.parse import urlsplit
+
+    if address != "auto":
+        place = urlsplit(address if "://" in address else f"//{address}")
+        if not place.hostname or not place.port:
+            raise ValueError("write it as HOST:PORT, auto or local")
+        socket.create_connection((place.hostname, place.port), timeout=5).close()
+
+
+def head_environment(home: Path) -> dict[str, str]:
+    """Variables under which a new Ray head contacts nothing outside this machine.
+
+    Even with usage reporting off, a head asks the cloud providers' metadata addresses where it
+    is running, unless it finds a cluster file in its home folder.
+    """
+    (home / "ray_bootstrap_config.yaml").write_text("{}")
+    return QUIET | LOOPBACK_ONLY | {_HOME: str(home), "PYTHONUSERBASE": site.getuserbase()}

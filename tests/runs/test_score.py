@@ -1,0 +1,79 @@
+import json
+import subprocess
+
+from support import COMMAND, OPTIONS, by_id, read_rows, run_command, write_rows
+
+from videoaesbench import evaluate, score
+
+JUDGE = "def judge(request):\n    return 'Score: ' + request.prompt.split('worth ')[-1][0]\n"
+
+
+def test_the_published_counts_give_the_published_row(tmp_path):
+    closed = [
+        ({"type": "single_choice", "options": OPTIONS, "answer": "B"}, 735, 539, "B", "C"),
+        (
+            {"type": "multiple_choice", "options": OPTIONS, "answer": ["A", "C"]},
+            322,
+            209,
+            "A, C",
+            "A",
+        ),
+        ({"type": "true_false", "answer": True}, 385, 265, "True", "False"),
+    ]
+    cases = [
+        (row, right if n < hits else wrong)
+        for row, count, hits, right, wrong in closed
+        for n in range(count)
+    ]
+    points = [2] * 150 + [1] * 123 + [0] * 89  # 423 in all.
+    cases += [({"type": "open_ended", "answer": "Soft light."}, f"worth {p}") for p in points]
+    questions = [
+        row | {"id": f"q{n}", "video": f"absent{n % 1641}.mp4", "question": f"Question {n}?"}
+        for n, (row, _) in enumerate(cases)
+    ]
+    write_rows(tmp_path / "set.jsonl", questions)
+    write_rows(
+        tmp_path / "replies.jsonl", [{"id": f"q{n}", "reply": c[1]} for n, c in enumerate(cases)]
+    )
+    (tmp_path / "panel.py").write_text(JUDGE)
+    words = ["score", "set.jsonl", "replies.jsonl", "--judge", "python:panel:judge", "--audit", "0"]
+
+    done = subprocess.run(
+        [COMMAND, *words, "--json"], cwd=tmp_path, capture_output=True, check=True
+    )
+
+    summary = json.loads(done.stdout)
+    assert [each["accuracy"] for each in summary["by_type"].values()] == [
+        73.33,
+        64.91,
+        68.83,
+        58.43,
+    ]
+    assert summary["overall"]["accuracy"] == 67.88
+    assert summary["overall"]["n"] == summary["overall"]["of"] == 1804
+
+
+def test_missing_and_unknown_ids_are_named_and_never_scored(data):
+    write_rows(data.with_name("p.jsonl"), [{"id": "q0", "reply": "A"}, {"id": "zz", "reply": "A"}])
+
+    done = run_command("score", data, data.with_name("p.jsonl"), "--limit", 2, "--out", "run")
+
+    assert done.exit_code == 1
+    assert "1 id: q1" in done.stderr
+    assert "1 id: zz" in done.stderr
+    assert [row["score"] for row in read_rows("run/results.jsonl")] == [1, None]
+
+
+def test_exact_match_is_literal_while_accuracy_reads_the_reply(data):
+    replies = {"q0": "The answer is A.", "q1": " a,c ", "q2": "true", "q4": "Flat light"}
+
+    grades = by_id(score(data, replies))
+
+    assert [grades[id].score for id in replies] == [1, 1, 1, 1]
+    assert [grades[id].exact for id in replies] == [False, True, True, False]
+
+
+def test_scoring_a_runs_own_results_gives_the_same_score(data):
+    run = evaluate(data, "baseline:random")
+
+    assert score(data, run.folder / "results.jsonl").summary["closed"] == run.summary["closed"]

@@ -1,0 +1,62 @@
+import threading
+import time
+from contextlib import suppress
+
+import pytest
+from service import Fail, plainly
+from support import question_rows, write_rows
+
+from videoaesbench import CallError, Fault, InputError, evaluate
+from videoaesbench.runs.sending import Gate
+
+
+def test_the_gate_narrows_once_for_a_burst_and_widens_again():
+    gate = Gate(16)
+    with suppress(CallError), gate.passage(), gate.passage(), gate.passage():
+        raise CallError("slow down", Fault.RATE_LIMIT)
+    assert gate.width == 8
+
+    for _ in range(100):
+        with gate.passage():
+            pass
+    assert gate.width == 16
+
+
+def test_a_service_that_allows_three_calls_at_once_sees_few_refused(data, service):
+    write_rows(data, question_rows(120))
+    room, refused = threading.Semaphore(3), []
+
+    def limited(seen):
+        if not room.acquire(blocking=False):
+            refused.append(seen)
+            return Fail(429)
+        time.sleep(0.01)
+        room.release()
+        return plainly(seen)
+
+    service.behave = limited
+
+    assert evaluate(data, service.spec(), control="blind", concurrency=32).complete
+    assert len(refused) < 120
+
+
+def test_a_server_that_only_errs_stops_the_run(data, service, monkeypatch):
+    monkeypatch.setattr("videoaesbench.runs.sending.DEAD_SECONDS", 0.02)
+    write_rows(data, question_rows(200))
+    service.behave = lambda seen: Fail(502)
+
+    with pytest.raises(InputError, match="every call has failed"):
+        evaluate(data, service.spec(), control="blind", concurrency=4)
+    assert len(service.seen) < 100
+
+
+def test_an_account_that_runs_dry_leaves_an_incomplete_run(data, service):
+    empty = Fail(429, code="insufficient_quota")
+    service.behave = lambda seen: empty if len(service.seen) > 2 else plainly(seen)
+
+    result = evaluate(data, service.spec(), control="blind", concurrency=1)
+
+    assert not result.complete
+    assert result.summary["closed"]["n"] == 2
+    assert len(result.summary["notes"]) == 1
+    assert "out of credit" in result.summary["notes"][0]
