@@ -33,7 +33,7 @@ def compare_runs(runs: Sequence[Scored]) -> dict[str, Any]:
     }
     everything = np.arange(len(common.questions))
     pairs = _correct(_pairs(sheets, everything))
-    by_slice = {
+    by_slice: dict[str, Any] = {
         f"by_{field}": {
             name: {
                 "scores": {run: sheet.slice(rows) for run, sheet in sheets.items()},
@@ -96,7 +96,7 @@ def _correct(family: list[Pair]) -> list[Pair]:
 
 
 def _ranking(sheets: Mapping[str, Sheet], rows: Ints, pairs: Sequence[Pair]) -> list[Pair]:
-    """Best first. A rank counts the runs that really beat this one, and never falls down the list."""
+    """Best first. A rank is 1 plus the runs that really beat this one, or the rank above."""
     order = sorted(sheets, key=lambda name: -sheets[name].scores.mean())
     real = {frozenset((pair["a"], pair["b"])) for pair in pairs if pair["real"]}
     ranking: list[Pair] = []

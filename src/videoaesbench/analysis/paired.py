@@ -31,7 +31,7 @@ class Gap:
         return float(self.sums.sum() / self.sizes.sum())
 
     def interval(self) -> tuple[float, float]:
-        """Every gap g that a score test keeps: (Σ(sum - g·size))² ≤ z²·(Σ(sum - g·size)² + prior)."""
+        """Each gap g that a score test keeps: (Σr)² ≤ z²·(Σr² + prior), where r = sum - g·size."""
         total, count = self.sums.sum(), self.sizes.sum()
         a = count**2 - Z**2 * (self.sizes @ self.sizes)
         b = total * count - Z**2 * (self.sums @ self.sizes)

@@ -62,24 +62,26 @@ def headline_sentence(summary: Json) -> str:
 
 
 def warnings(summary: Json) -> list[str]:
-    """What qualifies a run's score."""
-    notes = []
-    if not summary["complete"]:
-        notes.append(_incomplete(summary))
+    """What qualifies a run's score, and what to do about it."""
+    notes = doubts(summary)
     if summary["cut_off"]:
-        notes.append(
-            f"Cut off before an answer, and so not scored: {plural(summary['cut_off'], 'question')}."
-            " Raise --max-tokens."
-        )
+        count = plural(summary["cut_off"], "question")
+        notes.append(f"Not scored, since the reply was cut off: {count}. Raise --max-tokens.")
     if summary["closed_only"]:
         count = plural(summary["by_type"]["open_ended"]["of"], "open-ended question")
         notes.append(f"With no judge, there is no overall score. Add --judge to grade {count}.")
+    return [*notes, *summary.get("notes", ())]
+
+
+def doubts(summary: Json) -> list[str]:
+    """Reasons not to take a run's score as it stands."""
+    notes = [] if summary["complete"] else [_incomplete(summary)]
     for judge in summary["judging"]["each"] if summary["judging"] else ():
         if judge["is_model_under_test"]:
             notes.append(f"{judge['judge']} judged its own replies, and may favour them.")
         if any(rate["n"] and rate["value"] < 50 for rate in judge["audit"].values()):
             notes.append(f"{judge['judge']} failed the judge audit, so doubt the open-ended score.")
-    return list(dict.fromkeys([*notes, *summary.get("notes", ())]))
+    return notes
 
 
 def _incomplete(summary: Json) -> str:
@@ -100,4 +102,22 @@ def rank_labels(comparison: Json) -> dict[str, str]:
     return {
         entry["name"]: f"{entry['rank']}{'=' * (ranks.count(entry['rank']) > 1)}"
         for entry in comparison["ranking"]
+    }
+
+
+def extremes(summary: Json) -> dict[str, Any] | None:
+    """The strongest and weakest dimensions, up to three of each. None if no two differ."""
+    scored = [(label(name), own) for name, own in summary["by_dimension"].items() if own["n"]]
+    # Among equal scores, the better attested comes nearer to its end of the list.
+    best = sorted(scored, key=lambda item: (-item[1]["accuracy"], -item[1]["n"]))
+    worst = sorted(scored, key=lambda item: (item[1]["accuracy"], -item[1]["n"]))
+    if len(scored) < 2 or best[0][1]["accuracy"] == worst[0][1]["accuracy"]:
+        return None
+    count = min(3, len(scored) // 2)
+    weakest = [item for item in worst[:count] if item[1]["accuracy"] < best[0][1]["accuracy"]]
+    floor = weakest[-1][1]["accuracy"]
+    return {
+        "Strongest": [item for item in best[:count] if item[1]["accuracy"] > floor],
+        "Weakest": weakest,
+        "overlap": best[0][1]["ci95"][0] <= worst[0][1]["ci95"][1],
     }

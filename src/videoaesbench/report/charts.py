@@ -1,0 +1,109 @@
+"""Which charts a run or a comparison has."""
+
+from collections.abc import Iterator, Mapping
+
+from videoaesbench.analysis.sheet import FIELDS
+from videoaesbench.report.drawing import SERIES, Chart
+from videoaesbench.report.plots import Inks, Mark, Row, curve_plot, dot_plot
+from videoaesbench.report.run_tables import AUDIT_CASES
+from videoaesbench.report.words import Json, headline, label, rank_labels, titled
+
+_CONTROLS = {
+    "blind": "Seeing the video",
+    "one-frame": "Seeing it move",
+    "shuffled": "Seeing frames in order",
+    "rotated": "Option order and luck",
+}
+
+
+def run_charts(summary: Json) -> dict[str, Chart]:
+    name, score = headline(summary)
+    charts = []
+    for field in FIELDS:
+        slices = summary[f"by_{field}"].items()
+        if rows := [Row(label(value), own["n"], [_mark(own)]) for value, own in slices if own["n"]]:
+            title = titled(f"By {field}", summary, dimensions=field == "dimension")
+            charts.append(dot_plot(f"by_{field}", title, rows, {}))
+    if score["n"]:
+        row = Row("", score["n"], [_mark(score)])
+        charts.append(dot_plot("headline", titled(name, summary), [row], {}))
+    charts += _audit(summary)
+    charts += _probes({"": summary}, {"": "s0"})
+    return {chart.key: chart for chart in charts}
+
+
+def comparison_charts(comparison: Json, summaries: Mapping[str, Json]) -> dict[str, Chart]:
+    inks, ranks = inks_of(comparison), rank_labels(comparison)
+    board = [
+        Row(f"{ranks[e['name']]}  {e['name']}", e["n"], [_mark(e, inks.get(e["name"], "soft"))])
+        for e in comparison["ranking"]
+    ]
+    charts = [dot_plot("leaderboard", titled("Leaderboard", comparison), board, {})]
+    best = f", best {len(inks)} runs" if len(inks) < len(summaries) else ""
+    for field in FIELDS:
+        rows = [
+            Row(
+                label(value), own["pairs"][0]["n"], [_mark(own["scores"][n], inks[n]) for n in inks]
+            )
+            for value, own in comparison[f"by_{field}"].items()
+        ]
+        if rows:
+            title = titled(f"By {field}{best}", comparison, dimensions=field == "dimension")
+            charts.append(dot_plot(f"by_{field}", title, rows, inks))
+    charts += _controls(comparison, inks)
+    charts += _probes({name: summaries[name] for name in inks}, inks)
+    return {chart.key: chart for chart in charts}
+
+
+def inks_of(comparison: Json) -> Inks:
+    """An ink for each of the best runs. More series than this can't be told apart."""
+    best = comparison["ranking"][: len(SERIES)]
+    return {entry["name"]: f"s{index}" for index, entry in enumerate(best)}
+
+
+def _mark(score: Json, ink: str = "s0") -> Mark:
+    return Mark(score["accuracy"], score["ci95"], ink, score["chance"])
+
+
+def _audit(summary: Json) -> Iterator[Chart]:
+    judges = [j for j in (summary["judging"] or {}).get("each", ()) if j["audit"]][: len(SERIES)]
+    inks = {judge["judge"]: f"s{index}" for index, judge in enumerate(judges)}
+    rows = []
+    for case, words in AUDIT_CASES.items():
+        rates = {j["judge"]: rate for j in judges if (rate := j["audit"].get(case)) and rate["n"]}
+        if rates:
+            marks = [Mark(rate["value"], rate["ci95"], inks[name]) for name, rate in rates.items()]
+            rows.append(Row(words, min(rate["n"] for rate in rates.values()), marks))
+    if rows:
+        yield dot_plot("audit", titled("Judge audit, % passed", summary, scores=False), rows, inks)
+
+
+def _controls(comparison: Json, inks: Inks) -> Iterator[Chart]:
+    losses = comparison["controls"]
+    if not losses:
+        return
+    rows = [
+        Row(
+            _CONTROLS[control],
+            own[0]["n"],
+            [Mark(x["difference"], x["ci95"], inks.get(x["run"], "soft"), 0) for x in own],
+        )
+        for control in _CONTROLS
+        if (own := [loss for loss in losses if loss["control"] == control])
+    ]
+    widest = max(abs(bound) for loss in losses for bound in loss["ci95"])
+    reach = next(edge for edge in (10, 20, 40, 60, 100) if edge >= widest)
+    legend = {loss["run"]: inks.get(loss["run"], "soft") for loss in losses}
+    title = titled("Points that come from", comparison)
+    yield dot_plot("controls", title, rows, legend, -reach, reach)
+
+
+def _probes(summaries: Mapping[str, Json], inks: Inks) -> Iterator[Chart]:
+    probed = {name: summary["probes"] for name, summary in summaries.items() if summary["probes"]}
+    labels = {
+        "model_labelled": [part for name in probed for part in summaries[name]["model_labelled"]]
+    }
+    for edit in sorted({edit for curves in probed.values() for edit in curves}):
+        curves = {name: own[edit] for name, own in probed.items() if edit in own}
+        title = titled(label(edit).replace("_", " ").capitalize(), labels, scores=False)
+        yield curve_plot(f"probe_{edit}", title, curves, inks)

@@ -1,0 +1,242 @@
+"""The data behind the page's browser of questions, cut to a size that can be mailed."""
+
+import json
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+from videoaesbench.analysis.matching import same_question
+from videoaesbench.analysis.sheet import FIELDS
+from videoaesbench.grading.grade import Grade, Status
+from videoaesbench.questions.question import Choice, Question
+from videoaesbench.report.comparison import scored
+from videoaesbench.report.thumbnails import Sheet, Source, is_unchanged, load_sheets
+from videoaesbench.report.words import label
+from videoaesbench.runs.folder import RESULTS, Run
+from videoaesbench.runs.plan import frames_shown
+from videoaesbench.text import plural
+from videoaesbench.video.frame import Frame
+
+_LENGTHS = (20_000, 3_000, 800, 240)  # Ever shorter limits on each text, until the words fit.
+_WORDS_SHARE = 0.45  # Of the room, before texts are shortened.
+_MOST_WORDS_SHARE = 0.85  # Before questions are left out.
+
+
+@dataclass
+class Item:
+    """One question, with each run's own copy of it and its grade."""
+
+    question: Question
+    answers: dict[int, tuple[Question, Grade]]  # By the run's place.
+
+
+def question_data(runs: Mapping[str, Run], folder: Path, room: int) -> tuple[str, list[str]]:
+    """JSON for a script element of at most `room` bytes, and what had to be left out.
+
+    `folder` is where the page will lie.
+    """
+    listed = list(runs.values())
+    clips = {clip for run in listed for clip in run.videos.values()}
+    files = {c.digest: c.path for c in sorted(clips, key=str) if is_unchanged(c)}
+    links = {digest: _link(path, folder) for digest, path in files.items()}
+    items = _items(runs)
+    words, kept, notes = _fit(items, listed, links, room)
+
+    wanted = [
+        source
+        for item in items[:kept]
+        for place, (question, grade) in item.answers.items()
+        for source in _sources(listed[place], question, grade)
+    ]
+    views_room = 150 * len(set(wanted)) * (1 + len(listed))
+    sheets, left_out = load_sheets(wanted, files, room - _size(words) - views_room)
+    if left_out:
+        notes.append(f"To keep this file small, {plural(left_out, 'video')} have no frames here.")
+    numbers = {source: number for number, source in enumerate(sheets)}
+    pictures = {
+        "runs": [_describe(name, run, sheets, numbers) for name, run in runs.items()],
+        "sheets": [vars(sheet) for sheet in sheets.values()],
+    }
+    return f'{{"words":{words},"pictures":{_embed(pictures)}}}', notes
+
+
+def _embed(value: object) -> str:
+    """JSON in which no text can close its script element."""
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c")
+
+
+def _size(text: str) -> int:
+    return len(text.encode(errors="backslashreplace"))
+
+
+def _link(path: Path, folder: Path) -> str | None:
+    try:
+        relative = Path(os.path.relpath(path.resolve(), folder.resolve()))
+    except ValueError:  # Another drive, on Windows.
+        return None
+    return quote(os.fsencode(relative.as_posix()))
+
+
+def _items(runs: Mapping[str, Run]) -> list[Item]:
+    """Every question of any run. One id can name different questions in different runs."""
+    sides = [scored(run, name) for name, run in runs.items()]
+    by_id: dict[str, list[Item]] = {}
+    for place, run in enumerate(runs.values()):
+        for question, grade in zip(run.questions, run.grades, strict=True):
+            versions = by_id.setdefault(question.id, [])
+            for item in versions:
+                if same_question(
+                    [item.question, question], [sides[min(item.answers)], sides[place]]
+                ):
+                    item.answers[place] = (question, grade)
+                    break
+            else:
+                versions.append(Item(question, {place: (question, grade)}))
+    return [item for versions in by_id.values() for item in versions]
+
+
+def _fit(
+    items: Sequence[Item], runs: Sequence[Run], links: Mapping[str, str | None], room: int
+) -> tuple[str, int, list[str]]:
+    """The words as JSON, the number of questions in them, and notes on what was cut."""
+    for length in _LENGTHS:
+        texts = _Texts(length)
+        words = _words(items, runs, links, texts)
+        if _size(words) <= _WORDS_SHARE * room or texts.longest <= _LENGTHS[-1]:
+            break
+    kept = len(items)
+    while _size(words) > _MOST_WORDS_SHARE * room:
+        kept = int(0.95 * kept * _MOST_WORDS_SHARE * room / _size(words))
+        words = _words(items[:kept], runs, links, _Texts(length))
+    notes = []
+    if texts.longest > length:
+        notes.append(f"Texts are cut at {length:,} characters here; {RESULTS} has them whole.")
+    if kept < len(items):
+        notes.append(
+            f"To keep this file small, only the first {kept:,} of {len(items):,} questions are "
+            "listed. The scores above count them all."
+        )
+    return words, kept, notes
+
+
+class _Texts:
+    """Stores each text once, since runs share their prompts and many of their replies."""
+
+    def __init__(self, length: int) -> None:
+        self.length, self.longest = length, 0
+        self.numbers: dict[str, int] = {}
+
+    def __call__(self, text: str | None) -> int | None:
+        if text is None:
+            return None
+        self.longest = max(self.longest, len(text))
+        if len(text) > self.length:  # The end of a reply often holds its answer.
+            text = f"{text[: self.length // 2]} […] {text[-self.length // 2 :]}"
+        return self.numbers.setdefault(text, len(self.numbers))
+
+
+def _words(
+    items: Sequence[Item], runs: Sequence[Run], links: Mapping[str, str | None], text: _Texts
+) -> str:
+    rows = [
+        {
+            "id": text(item.question.id),
+            "text": text(item.question.question),
+            "options": [text(option) for option in item.question.options],
+            "key": text(_spelled(item.question.answer)),
+            "tags": [text(_tag(item, field)) for field in FIELDS],
+            "videos": [text(video) for video in item.question.videos],
+            "clips": [text(link) for link in _clips(item, runs, links)],
+            "grades": [
+                _answer(item, place, text) if place in item.answers else None
+                for place in range(len(runs))
+            ],
+        }
+        for item in items
+    ]
+    return _embed({"fields": list(FIELDS), "questions": rows, "texts": list(text.numbers)})
+
+
+def _tag(item: Item, field: str) -> str | None:
+    values = (getattr(question, field) for question, _ in item.answers.values())
+    return next((label(str(value)) for value in values if value), None)
+
+
+def _clips(item: Item, runs: Sequence[Run], links: Mapping[str, str | None]) -> list[str | None]:
+    for place, (question, _) in item.answers.items():
+        if all(video in runs[place].videos for video in question.videos):
+            return [links.get(runs[place].videos[video].digest) for video in question.videos]
+    return []
+
+
+def _answer(item: Item, place: int, text: _Texts) -> dict[str, Any]:
+    question, grade = item.answers[place]
+    row = _grade(grade, text)
+    if question.videos != item.question.videos:  # The same videos, under this run's names.
+        row["videos"] = [text(video) for video in question.videos]
+    return row
+
+
+def _grade(grade: Grade, text: _Texts) -> dict[str, Any]:
+    row = {
+        "outcome": _outcome(grade),
+        "score": grade.score,
+        "prompt": text(grade.prompt),
+        "reply": text(grade.reply),
+        "reasoning": text(grade.reasoning),
+        "read": text(None if grade.chosen is None else _spelled(grade.chosen)),
+        "rule": text(grade.rule),
+        "error": text(grade.error),
+        "verdicts": [[text(v.judge), v.points, text(v.reason)] for v in grade.verdicts],
+        "rotations": [_grade(turn, text) for turn in grade.rotations],
+    }
+    return {name: value for name, value in row.items() if value is not None and value != []}
+
+
+def _outcome(grade: Grade) -> str:
+    if grade.status is not Status.GRADED:
+        return grade.status.value
+    return "right" if grade.score == 1 else "partly" if grade.score else "wrong"
+
+
+def _spelled(choice: Choice | str) -> str:
+    return ", ".join(choice) if isinstance(choice, tuple) else str(choice)
+
+
+def _why_no_frames(run: Run) -> str | None:
+    settings = run.info.settings
+    if settings.control == "blind":
+        return "Blind control: the model was shown no frames."
+    if settings.native_video:
+        return "The service got the whole video, and chose its own frames."
+    if settings.model.startswith("human:"):
+        return "A person watched the clip."
+    if settings.model.startswith("predictions:"):
+        return "These replies were made elsewhere, from frames that we don't know."
+    return None
+
+
+def _sources(run: Run, question: Question, grade: Grade) -> list[Source]:
+    if grade.reply is None or _why_no_frames(run):
+        return []
+    clips = (run.videos[video] for video in question.videos if video in run.videos)
+    return [(clip.digest, run.info.settings.sampling) for clip in clips]
+
+
+def _describe(
+    name: str, run: Run, sheets: Mapping[Source, Sheet], numbers: Mapping[Source, int]
+) -> dict[str, Any]:
+    """What a run was shown: for each video, a sheet and the places in it, in the order sent."""
+    settings, why = run.info.settings, _why_no_frames(run)
+    views = []
+    for video, clip in run.videos.items():
+        source = (clip.digest, settings.sampling)
+        if source in sheets and not why:
+            # Stand-ins that carry their place through the control's own choice and order.
+            tokens = [Frame(0, b"%d" % place, 0, 0) for place in range(len(sheets[source].times))]
+            places = [int(frame.jpeg) for frame in frames_shown(tokens, settings, clip.digest)]
+            views.append([video, [numbers[source], places]])
+    return {"name": name, "control": settings.control, "noFrames": why, "views": views}

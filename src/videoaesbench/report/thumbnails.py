@@ -1,0 +1,126 @@
+"""Small copies of the frames that a model was sent: one cached picture for each video."""
+
+import base64
+import hashlib
+import io
+import json
+import math
+from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from videoaesbench.files import cache_dir, write_atomic
+from videoaesbench.runs.calls import Clip
+from videoaesbench.video.cache import FRAMES_VERSION, content_hash
+from videoaesbench.video.frame import Frame, Sampling, VideoError
+
+Source = tuple[str, Sampling]  # A video's content hash, and how it was sampled.
+
+
+@dataclass(frozen=True)
+class Size:
+    side: int  # Of each frame, where there are 16.
+    most_bytes: int  # Of the whole sheet, in Base64.
+    most_videos: float = math.inf  # Large frames take long to make.
+
+
+_SIZES = (Size(256, 120_000, 30), Size(128, 24_000), Size(96, 10_500), Size(64, 4_500))
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """A video's frames in a grid, left to right and top to bottom."""
+
+    webp: str  # In Base64.
+    columns: int
+    width: int  # Of one frame.
+    height: int
+    times: Sequence[float]
+
+
+def is_unchanged(clip: Clip) -> bool:
+    """Whether the file is still there, and still the video that the run used."""
+    try:
+        return content_hash(clip.path) == clip.digest
+    except VideoError:
+        return False
+
+
+def load_sheets(
+    wanted: Iterable[Source], files: dict[str, Path], room: int
+) -> tuple[dict[Source, Sheet], int]:
+    """The sheets that can be had and fit in `room` bytes, and how many had to be left out.
+
+    `files` holds the unchanged videos, by their hash.
+    """
+    sources = list(dict.fromkeys(wanted))
+    size = next(
+        (s for s in _SIZES if len(sources) <= min(s.most_videos, room // s.most_bytes)), _SIZES[-1]
+    )
+    fitting = sources[: max(0, room) // size.most_bytes]
+    sheets = {source: sheet for source in fitting if (sheet := _cached(source, size))}
+    if missing := [source for source in fitting if source not in sheets and source[0] in files]:
+        sheets |= _make_all(missing, files, size)
+    return {s: sheets[s] for s in fitting if s in sheets}, len(sources) - len(fitting)
+
+
+def _entry(source: Source, size: Size) -> Path:
+    key = hashlib.sha256(repr((FRAMES_VERSION, source, size)).encode()).hexdigest()[:40]
+    return cache_dir() / "thumbnails" / f"{key}.sheet"
+
+
+def _cached(source: Source, size: Size) -> Sheet | None:
+    try:
+        return Sheet(**json.loads(_entry(source, size).read_bytes()))
+    except (OSError, ValueError, TypeError):
+        return None
+
+
+def _make_all(sources: Sequence[Source], files: dict[str, Path], size: Size) -> dict[Source, Sheet]:
+    from videoaesbench.video.pool import FramePool
+
+    def make(source: Source) -> Sheet | None:
+        digest, sampling = source
+        try:
+            frames = pool.submit(files[digest], sampling).result()
+        except VideoError:
+            return None
+        if not is_unchanged(Clip(files[digest], digest)):
+            return None
+        sheet = _draw(frames, size)
+        with suppress(OSError):  # A full or read-only cache costs only time.
+            write_atomic(_entry(source, size), json.dumps(vars(sheet)))
+        return sheet
+
+    # The pool closes first, so that an interrupt leaves no thread waiting on it.
+    with ThreadPoolExecutor(8) as threads, FramePool() as pool:
+        made = dict(zip(sources, threads.map(make, sources), strict=True))
+    return {source: sheet for source, sheet in made.items() if sheet}
+
+
+def _draw(frames: Sequence[Frame], size: Size) -> Sheet:
+    from PIL import Image
+
+    first, columns = frames[0], math.ceil(math.sqrt(len(frames)))
+    rows = math.ceil(len(frames) / columns)
+    scale = min(1.0, size.side * min(1.0, 4 / columns) / max(first.width, first.height))
+    width, height = (max(1, round(side * scale)) for side in (first.width, first.height))
+    grid = Image.new("RGB", (columns * width, rows * height))
+    for index, frame in enumerate(frames):
+        picture = Image.open(io.BytesIO(frame.jpeg))
+        picture.draft("RGB", (width, height))  # The decoder itself shrinks it, at far less cost.
+        corner = (index % columns * width, index // columns * height)
+        grid.paste(picture.resize((width, height), Image.Resampling.BILINEAR), corner)
+    quality = 70 if size.side >= 128 else 45
+    while True:
+        file = io.BytesIO()
+        grid.save(file, "WEBP", quality=quality, method=1)
+        webp = base64.b64encode(file.getvalue()).decode()
+        if len(webp) <= size.most_bytes:
+            return Sheet(webp, columns, width, height, [round(f.time, 2) for f in frames])
+        if quality > 20:
+            quality -= 25
+        else:  # Busy footage. The page stretches the grid back.
+            grid = grid.resize((math.ceil(grid.width * 0.75), math.ceil(grid.height * 0.75)))
