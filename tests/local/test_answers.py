@@ -81,15 +81,15 @@ def test_replies_equal_those_of_generate(family, local, checkpoint, passes, monk
     monkeypatch.setattr(batch, "SPARE", 3)  # So that the cache moves often.
     requests = mixed(family)
     replies = ask_all(local(family), requests)
-    whole_reads = sum(tokens >= replies[0].input_tokens for _, tokens in passes)
+    read = sum(tokens for _, tokens in passes if tokens > 1)
     widest = max(rows for rows, _ in passes)
 
     reference = Reference(family, checkpoint(family))
     assert [facts(reply) for reply in replies] == [reference.answer(one) for one in requests]
     assert len({reply.text for reply in replies}) >= 3
     assert (widest == 1) == (family == "hybrid")
-    if family not in ("hybrid", "llama"):
-        assert whole_reads < len(requests) * 2 / 3
+    assert (read < sum(reply.input_tokens for reply in replies)) == (family != "hybrid")
+    assert {reply.sent["path"] for reply in replies} == {"plain" if family == "hybrid" else "fast"}
 
 
 @pytest.mark.parametrize("family", ["smolvlm", "qwen", "gemma", "hybrid"])
@@ -214,6 +214,6 @@ def test_the_real_model_sees_a_frame_and_judges(local):
         [Request((*video, question)), Request((*video, question), colours, must_choose=True)],
     )
     assert "red" in written.text.lower()
-    assert chosen.text == "Red"
+    assert (chosen.text, chosen.sent["path"]) == ("Red", "fast")
     assert 64 < written.input_tokens < 128  # One frame's tokens, and no tiles.
     assert len(model.version) == 40

@@ -6,8 +6,9 @@ import shutil
 import sys
 
 import pytest
+import transformers as tf
 from huggingface_hub import constants
-from local.tiny_models import request
+from local.tiny_models import TEXT, request
 from safetensors.torch import load_file, save_file
 
 from videoaesbench.errors import InputError
@@ -61,6 +62,13 @@ def test_a_missing_extra_is_named_at_once(local, monkeypatch):
         local("some/model")
 
 
+def test_a_folder_without_its_tokenizer_is_refused(local, tmp_path):
+    config = tf.Qwen2Config(vocab_size=8, **TEXT)
+    tf.Qwen2ForCausalLM(config).save_pretrained(tmp_path)
+    with pytest.raises(InputError, match="no tokenizer"):
+        local(tmp_path).prepare()
+
+
 def drop_a_weight(folder):
     weights = load_file(folder / "model.safetensors")
     del weights[next(name for name in weights if "q_proj" in name)]
@@ -111,6 +119,6 @@ def test_bad_settings_stop_before_any_call(settings, message, local):
         local("llama", **settings).prepare()
 
 
-def test_the_dtype_is_obeyed_and_still_batches(local, passes):
-    assert local("qwen", dtype="bf16").ask(request("Which?", 1)).sent["dtype"] == "bfloat16"
-    assert sum(tokens > 20 for _, tokens in passes) == 1  # The plain path would read it again.
+def test_the_dtype_is_obeyed_and_keeps_the_fast_path(local):
+    sent = local("qwen", dtype="bf16").ask(request("Which?", 1)).sent
+    assert (sent["dtype"], sent["path"]) == ("bfloat16", "fast")

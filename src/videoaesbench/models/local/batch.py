@@ -10,7 +10,7 @@ from videoaesbench.models.local.prefixes import Held, Reading, cache_of
 SPARE = 128  # Steps between two moves of the cache.
 
 
-class _InPlace(Held):
+class _InPlace(Held):  # type: ignore[no-untyped-call]
     """A layer of cache whose last column is free, so that a step copies nothing."""
 
     def update(
@@ -69,7 +69,7 @@ class Batch:
         self._end += 1
         self._lengths = [length + 1 for length in self._lengths]
         positions = torch.cat(self._positions, -2) + 1
-        self._positions = list(positions.split(1, -2))
+        self._positions = list(positions.chunk(rows, -2))
 
         width, device = max(self._lengths), positions.device
         mask = None

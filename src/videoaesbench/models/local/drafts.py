@@ -25,6 +25,7 @@ class Draft:
         self.tokens: list[int] = []
         self.seed = _seed(network.seed, draw, prompt)
         self.opened = re.search(r"<think>\s*$", self._decode(prompt.ids[-4:])) is not None
+        self.batched = False  # Whether it takes the fast path.
         self._thinks = self.opened
         self._ended = self._cut_off = False
 
@@ -67,6 +68,7 @@ class Draft:
         sent |= {
             "dtype": str(network.model.dtype).removeprefix("torch."),
             "device": network.model.device.type,
+            "path": "fast" if self.batched else "plain",
         }
         if network.template_arguments:
             sent["chat_template_kwargs"] = network.template_arguments

@@ -2,7 +2,7 @@
 
 import inspect
 
-import psutil
+import psutil  # type: ignore[import-untyped]
 import torch
 from transformers.cache_utils import DynamicCache, DynamicLayer, DynamicSlidingWindowLayer
 
@@ -27,6 +27,7 @@ def may_share(network: Network) -> bool:
     rope = str(getattr(text, "rope_parameters", ""))
     return (
         layers <= {DynamicLayer, DynamicSlidingWindowLayer}
+        and model.config.model_type != "paligemma"  # Its frames look ahead to the question.
         and not getattr(text, "attention_chunk_size", None)
         and not any(
             kind in rope for kind in ("dynamic", "longrope")

@@ -80,6 +80,9 @@ def _read(checkpoint: Checkpoint, dtype: torch.dtype, place: str | torch.device)
     processor = reader.from_pretrained(source, **options)
     if checkpoint.sees_images and not hasattr(processor, "image_processor"):
         raise ValueError("it has no image processor; save the processor beside the weights")
+    tokenizer = getattr(processor, "tokenizer", processor)
+    if "the" not in tokenizer.decode(tokenizer.encode("the")):  # Without files, it loads empty.
+        raise ValueError("it has no tokenizer; save the tokenizer beside the weights")
     model, found = kind.from_pretrained(
         source, dtype=dtype, device_map=place, output_loading_info=True, **options
     )

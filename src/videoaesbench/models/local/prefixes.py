@@ -28,11 +28,11 @@ class Reading:
         return sum(state.nbytes for state in self.states)
 
 
-class Held(DynamicLayer):
+class Held(DynamicLayer):  # type: ignore[no-untyped-call]
     """A layer of cache that starts from given states, without copying them."""
 
     def __init__(self, keys: torch.Tensor, values: torch.Tensor) -> None:
-        super().__init__()
+        super().__init__()  # type: ignore[no-untyped-call]
         self.keys, self.values, self.device, self.is_initialized = keys, values, keys.device, True
 
 
@@ -44,7 +44,8 @@ def cache_of(states: list[torch.Tensor], layer: type[Held] = Held) -> DynamicCac
 
 def read_whole(network: Network, prompt: Prompt) -> Reading:
     """The very pass that `generate` starts with. Sliding layers keep their whole past too."""
-    inputs = network.plan(prompt.inputs, 1).inputs | {"cache": DynamicCache()}
+    inputs = network.plan(prompt.inputs, 1).inputs
+    inputs["cache"] = DynamicCache()
     model = network.model
     output = model(**model.prepare_inputs_for_generation(is_first_iteration=True, **inputs))
     return Reading(prompt.ids, inputs["position_ids"], _states(output), output.logits[0, -1:])

@@ -78,7 +78,8 @@ class Scheduler:
         except Exception as error:
             full, reason = out_of_memory(error), failure(error)
         # Out here the traceback is gone, and with it the tensors of the failed pass.
-        calls = {row.call: row.request for row in [*self._rows, *([job] if job else [])]}
+        calls = {row.call: row.request for row in self._rows}
+        calls |= {job.call: job.request} if job else {}
         again = [(request, call) for call, request in calls.items() if not call.done()]
         self._rows, self._batch = [], Batch(self._network)
         self._prefixes.clear()
@@ -124,6 +125,7 @@ class Scheduler:
         network, request, prompt = self._network, job.request, job.prompt
         draft = Draft(network, prompt, request.draw)
         reading = self._read_shared(prompt) if self._shares else None
+        draft.batched = reading is not None
         if request.must_choose and request.choices:
             follow = partial(plain.follow, network, prompt)
             if reading:
