@@ -1,0 +1,194 @@
+"""Setting up a review, and turning its decisions into results."""
+
+import os
+import tempfile
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache, partial
+from pathlib import Path
+from typing import Any
+
+from videoaesbench.api import work
+from videoaesbench.api.human_runs import HumanRuns
+from videoaesbench.authoring.review import export
+from videoaesbench.authoring.review.check import CheckDesk, is_draft
+from videoaesbench.authoring.review.desk import Review
+from videoaesbench.authoring.review.exam import ExamDesk
+from videoaesbench.authoring.review.grade import GradeDesk
+from videoaesbench.errors import InputError
+from videoaesbench.questions.load import write_questions
+from videoaesbench.questions.question import Question
+from videoaesbench.questions.question_set import QuestionSet
+from videoaesbench.report.page import write_report
+from videoaesbench.runs import folder as files
+from videoaesbench.runs.calls import Clip
+from videoaesbench.runs.options import check_options, pick
+from videoaesbench.runs.people import REVIEWS, Mode, Reviews, can_be_graded, clean_name
+from videoaesbench.runs.plan import find_videos
+from videoaesbench.runs.progress import Progress
+from videoaesbench.text import plural, slug
+from videoaesbench.video.cache import content_hash
+
+
+@dataclass(frozen=True)
+class _Set:
+    whole: QuestionSet
+    chosen: QuestionSet
+    clips: Mapping[str, Clip]
+
+    def watchable(self, questions: Sequence[Question]) -> list[Question]:
+        return [q for q in questions if all(name in self.clips for name in q.videos)]
+
+    def locate(self, name: str) -> Path:
+        return self.clips[name].path
+
+
+def open_review(
+    target: str,
+    *,
+    mode: Mode | None = None,
+    name: str | None = None,
+    reviews: Path | None = None,
+    out: Path | None = None,
+    **options: Any,
+) -> Review:
+    """`target` is a run's folder or a set. `options` are those of `load_questions`."""
+    given = check_options(options)
+    name = None if name is None else clean_name(name)
+    if _is_run(target):
+        if mode not in (None, "grade"):
+            raise InputError(f"{target} is a run, and --mode {mode} takes a set of questions.")
+        if reviews or out:
+            raise InputError(f"grades are kept in the run's {REVIEWS}/: drop --out and --reviews.")
+        return _grading(Path(target).expanduser(), name, given)
+    if mode == "grade":
+        raise InputError(f"--mode grade takes a run, and {target} has no {files.INFO}.")
+    found = _open(target, given)
+    questions = found.watchable(found.chosen)
+    if mode == "check" or (mode is None and any(map(is_draft, found.whole))):
+        if out:
+            raise InputError("--out names a test's run. For drafts, use --reviews or --export.")
+        desk = CheckDesk(questions, found.clips, _writable(reviews or _beside(found.whole)))
+        return Review(desk, found.locate, lambda: None, name)
+    if out and not name:
+        raise InputError("--out is one person's run, so give their --name too.")
+    folder = reviews or (out / REVIEWS if out else _under_runs(found.whole))
+    runs = HumanRuns(found.whole, found.chosen, {name: out} if name and out else {})
+
+    def update() -> None:
+        # Answers outside --where and --limit, from another sitting, still count.
+        everything = ExamDesk(found.watchable(found.whole), found.clips, Reviews(folder))
+        for person, replies in everything.replies().items():
+            runs.save(person, replies)
+
+    return Review(ExamDesk(questions, found.clips, _writable(folder)), found.locate, update, name)
+
+
+def export_accepted(
+    data: str, path: Path, *, reviewers: int = 3, reviews: Path | None = None, **options: Any
+) -> dict[str, Any]:
+    """Write the drafts that `reviewers` people accepted, if any, and describe the check."""
+    if _is_run(data):
+        raise InputError(f"{data} is a run, and --export takes a set of drafts.")
+    found = _open(data, check_options(options))
+    folder = reviews or _beside(found.whole)
+    if not folder.is_dir():
+        raise InputError(f"nobody has checked {data}: there is no {folder}. Give --reviews DIR.")
+    if path.suffix.lower() != ".jsonl" or path.is_dir():
+        raise InputError(f"--export {path}: name a .jsonl file.")
+    drafts = Path(found.whole.origin)
+    if path.exists() and drafts.exists() and path.samefile(drafts):
+        raise InputError(f"--export {path} would overwrite the drafts. Choose another file.")
+    if path.resolve().parent == folder.resolve():
+        raise InputError(f"--export {path}: that folder is for reviewers' files. Choose another.")
+    desk = CheckDesk(found.watchable(found.chosen), found.clips, Reviews(folder))
+    histories = [desk.history(place) for place in range(len(desk.questions))]
+    if accepted := export.accepted(histories, reviewers):
+        write_questions(path, accepted, found.locate)
+    return {
+        "file": str(path) if accepted else None,
+        "without_video": len(found.chosen) - len(histories),
+        **export.describe(histories, reviewers),
+    }
+
+
+def _is_run(target: str) -> bool:
+    return os.path.isfile(Path(target, files.INFO).expanduser())  # noqa: PTH113 - any name will do
+
+
+def _open(data: str, options: Mapping[str, Any]) -> _Set:
+    progress = Progress()
+    whole = work.open_set(data, options)
+    chosen = work.select(whole, options, progress)
+    videos = find_videos(whole)
+    found = _Set(whole, chosen, videos.found)
+    problems = list(filter(None, map(videos.problem, chosen)))
+    if len(problems) == len(chosen):
+        raise InputError(problems[0])
+    if problems:
+        progress.note(f"Leaving out {plural(len(problems), 'question')} with no video:")
+        progress.notes(list(dict.fromkeys(problems)), most=5)
+    return found
+
+
+def _beside(drafts: QuestionSet) -> Path:
+    path = Path(drafts.origin)
+    return path.with_name(f"{path.stem}-reviews") if path.is_absolute() else _under_runs(drafts)
+
+
+def _under_runs(questions: QuestionSet) -> Path:
+    return Path("runs", f"{slug(questions.name, 40)}-reviews")
+
+
+def _writable(folder: Path) -> Reviews:
+    """Find out now, not after someone's first answer."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError as error:
+        raise InputError(f"decisions can't be saved in {folder}: {error.strerror}.") from None
+    return Reviews(folder)
+
+
+def _grading(folder: Path, name: str | None, options: Mapping[str, Any]) -> Review:
+    run = files.load_run(folder)
+    grades = {grade.id: grade for grade in run.grades}
+    gradable = QuestionSet(tuple(q for q in run.questions if can_be_graded(q, grades[q.id])))
+    if not gradable:
+        raise InputError(f"{folder} has no open-ended reply to grade.")
+    chosen = gradable.select(**pick(options, "where", "limit"))
+    desk = GradeDesk(((q, grades[q.id]) for q in chosen), _writable(folder / REVIEWS))
+    return Review(desk, _videos_of(run, options), partial(_update_run, folder), name)
+
+
+def _videos_of(run: files.Run, options: Mapping[str, Any]) -> Callable[[str], Path]:
+    """Where the run found a video or, if it has moved or was never needed, where its set has it."""
+
+    @cache
+    def source() -> QuestionSet:
+        if "videos" in options:
+            return work.open_set(run.folder / files.ASKED, pick(options, "videos"))
+        return work.open_set(run.info.data.origin, options)
+
+    def locate(name: str) -> Path:
+        clip = run.videos.get(name)
+        stayed = clip and clip.path.is_file() and "videos" not in options
+        path = clip.path if clip and stayed else source().locate(name)
+        if clip and content_hash(path) != clip.digest:
+            raise InputError(f"{path} is not the video that the model saw. Give --videos.")
+        return path
+
+    if "videos" in options:
+        source()  # A wrong --videos is refused at the start.
+    return locate
+
+
+def _update_run(folder: Path) -> None:
+    with files.claim(folder):
+        stored = files.load_run(folder)
+        run = work.load_run(stored)
+        if run.grades != stored.grades:
+            files.save_run(run)
+        if not (folder / files.REPORT).exists():
+            write_report([run], folder / files.REPORT)
+            Progress().note(f"Results are up to date: {folder / files.REPORT}")

@@ -1,0 +1,91 @@
+import json
+from pathlib import Path
+
+import pytest
+
+from videoaesbench.api import work
+from videoaesbench.errors import InputError
+from videoaesbench.report.page import write_report
+from videoaesbench.runs.folder import load_run
+
+
+def test_nothing_that_is_sent_depends_on_the_key(client, questions):
+    def everything():
+        desk = client(questions)
+        cards = [desk.card("Ann", place) for place in range(5)]
+        video = desk.http.get(desk.post("prepare", video=cards[0]["videos"][0])["url"])
+        names = [value for name, value in video.headers if name != "Date"]
+        return json.dumps([cards, names, desk.post("start"), desk.post("update")])
+
+    client(questions).decide("Ann", 0, "answer", "A")
+    before = everything()
+    assert "secret" not in before.lower()
+    text = questions.read_text()
+    questions.write_text(
+        text.replace('"answer": "A"', '"answer": "B"').replace(": true", ": false")
+    )
+    assert everything() == before
+
+
+def test_each_person_gets_a_run_though_only_part_is_answered(client, questions):
+    desk = client(questions)
+    desk.decide("Ann", 0, "answer", "B")
+    desk.decide("Ann", 0, "answer", "A")
+    desk.decide("ann", 0, "answer", "B")
+    desk.post("update")
+    runs = {run.info.settings.model: run for run in map(load_run, Path("runs").glob("*-human-*"))}
+    scores = {name: [grade.score for grade in run.grades] for name, run in runs.items()}
+    assert scores == {"human:Ann": [1, *[None] * 4], "human:ann": [0, *[None] * 4]}
+    assert abs(work.compare(runs.values()).pairs[0]["difference"]) == 100
+    write_report(list(runs.values()), Path("both.html"))
+    assert "human:Ann" in Path("both.html").read_text(encoding="utf-8")
+
+
+def test_a_narrower_sitting_keeps_earlier_answers(client, questions):
+    own = {"name": "Ann", "out": Path("ann")}
+    client(questions, **own).decide("Ann", 2, "answer", "True")
+    desk = client(questions, limit=1, **own)
+    desk.decide("Ann", 0, "answer", "A")
+    desk.post("update")
+    assert [grade.reply for grade in load_run("ann").grades] == ["A", "True"]
+
+
+def test_a_judge_named_since_is_kept(client, questions):
+    desk = client(questions, name="Ann", out=Path("ann"))
+    desk.decide("Ann", 3, "answer", "Calm.")
+    desk.post("update")
+    options = {"out": "ann", "name": "human:Ann", "audit": 0}
+    work.score(questions, "ann/human-answers.jsonl", judge=lambda request: "Score: 2", **options)
+    desk.post("update")
+    assert load_run("ann").grades[3].score == 1
+
+
+def test_an_answer_is_bound_to_the_video_not_its_name(client, questions):
+    client(questions).decide("Ann", 0, "answer", "A")
+    red, blue = (questions.with_name(f"secret-{colour}.mp4") for colour in ("red", "blue"))
+    red.write_bytes(blue.read_bytes())
+    assert not client(questions).card("Ann", 0)["done"]
+
+
+def test_a_malformed_answer_is_refused(client, questions):
+    desk = client(questions)
+    bad = [(0, "A, B"), (0, "E"), (0, ""), (0, ["A"]), (1, ""), (2, "A"), (3, " "), (3, 5)]
+    for place, value in [*bad, (3, "x" * 20_001)]:
+        desk.decide("Ann", place, "answer", value, status=422)
+    assert not any(desk.post("progress", name="Ann")["done"])
+
+
+def test_a_run_is_never_overwritten_by_a_test(client, questions, make_run):
+    with pytest.raises(InputError, match="holds the run of hidden-model"):
+        client(questions, name="Ann", out=make_run().folder)
+    with pytest.raises(InputError, match="give their --name"):
+        client(questions, out=Path("someone"))
+
+
+def test_questions_without_a_video_are_left_out(client, questions, capsys):
+    questions.with_name("secret-blue.mp4").unlink()
+    assert client(questions).card("Ann", 0)["of"] == 4
+    assert "Leaving out 1 question" in capsys.readouterr().err
+    questions.with_name("secret-red.mp4").unlink()
+    with pytest.raises(InputError, match="can't find the video"):
+        client(questions)

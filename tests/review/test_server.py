@@ -1,0 +1,99 @@
+"""Who may ask, and which videos they get."""
+
+import shutil
+import socket
+
+import numpy as np
+import pytest
+from typer.testing import CliRunner
+
+from videoaesbench.authoring.review.guard import Guard
+from videoaesbench.authoring.review.playable import Copies, plays_as_it_is
+from videoaesbench.authoring.review.server import _listen
+from videoaesbench.cli import app
+from videoaesbench.errors import InputError
+from videoaesbench.video.pictures import duration, pictures
+
+
+def test_only_the_page_itself_is_answered(client, questions):
+    desk = client(questions)
+    video = desk.post("prepare", video=desk.card("Ann", 0)["videos"][0])["url"]
+    key = {"Authorization": f"Bearer {desk.guard.token}"}
+    for foreign in (
+        {"Host": "rebound.test"},
+        {"Host": "localhost.rebound.test"},
+        {"Origin": "http://other.test"},
+        {"Origin": "http://localhost:1"},
+        {"Origin": "null"},
+        {"Sec-Fetch-Site": "cross-site"},
+        {"Sec-Fetch-Site": "same-site"},
+    ):
+        assert desk.http.post("/api/start", json={}, headers=key | foreign).status_code == 403
+        assert desk.http.get(video, headers=foreign).status_code == 403
+    earlier_token, others_pass = Guard("a review").token, Guard("another review").tab_pass
+    for wrong in ("", "é", earlier_token, others_pass):
+        headers = {"Authorization": f"Bearer {wrong}"}
+        assert desk.http.post("/api/start", json={}, headers=headers).status_code == 403
+    with desk.http.get("/") as shell:
+        assert "frame-ancestors 'none'" in shell.headers["Content-Security-Policy"]
+        assert desk.guard.token not in shell.text
+
+
+def test_bad_requests_get_a_short_refusal(client, questions):
+    desk = client(questions, name="Ann")
+    desk.post("card", 400, place=0)
+    desk.post("card", 409, name="Ann", place=-1)
+    desk.post("card", 403, name="Ben")
+    desk.post("progress", 422, name=" ")
+    desk.post("decide", 409, name="Ann", card="none", seen="", action="answer")
+    desk.post("progress", 413, name="x" * 2**21)
+
+
+def test_only_the_sets_videos_are_served_with_ranges(client, questions):
+    desk = client(questions)
+    url = desk.post("prepare", video=desk.card("Ann", 0)["videos"][0])["url"]
+    with desk.http.get(url, headers={"Range": "bytes=10-19"}) as part:
+        whole = questions.with_name("secret-red.mp4").read_bytes()
+        assert (part.status_code, part.data) == (206, whole[10:20])
+    desk.post("prepare", 404, video="secret-red.mp4")
+    for path in ("/video/secret-red.mp4", "/video/../set/quiz.jsonl", "/static/../app.py"):
+        assert desk.http.get(path).status_code == 404
+
+
+def test_a_broken_video_is_named_only_in_the_terminal(client, questions):
+    questions.with_name("secret-red.mp4").write_bytes(b"not a video")
+    desk = client(questions)
+    refusal = desk.post("prepare", 422, video=desk.card("Ann", 0)["videos"][0])
+    assert "secret" not in refusal["error"]
+    assert "secret-red.mp4: not a video" in desk.told[0]
+
+
+def test_a_runs_videos_can_have_moved(client, make_run):
+    folder = make_run().folder
+    shutil.move("set", "moved")
+    for options, status in (({}, 422), ({"videos": "moved"}, 200)):
+        desk = client(folder, **options)
+        desk.post("prepare", status, video=desk.card("Ann", 0)["videos"][0])
+
+
+@pytest.mark.parametrize("name", ["iphone_dolbyvision_hlg_rot.mov", "vfr_444.mp4"])
+def test_a_copy_looks_as_the_model_saw_it(shared, name):
+    path, copies = shared / "formats" / name, Copies()
+    assert not plays_as_it_is(path)
+    copy = copies.of(path).result()
+    copies.close()
+    assert plays_as_it_is(copy)
+    assert duration(copy) == pytest.approx(duration(path), abs=0.05)
+    seen, shown = (next(pictures(video, 0, None, 24))[1].astype(int) for video in (path, copy))
+    assert np.abs(seen - shown).mean() < 3
+
+
+def test_a_taken_port_is_a_message():
+    with socket.create_server(("127.0.0.1", 0)) as own, pytest.raises(InputError, match="taken"):
+        _listen(own.getsockname()[1])
+
+
+def test_a_mode_that_does_not_fit_is_a_message(questions, make_run):
+    for target, mode in ((questions, "grade"), (make_run().folder, "test")):
+        result = CliRunner().invoke(app, ["review", str(target), "--mode", mode])
+        assert (result.exit_code, f"--mode {mode} takes" in result.stderr) == (2, True)
