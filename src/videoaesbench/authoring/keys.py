@@ -25,7 +25,7 @@ class Dealer:
         self._dealt: Counter[tuple[Hashable, Hashable]] = Counter()
 
     def deal(self, cards: Iterable[Card], *tallies: Hashable) -> Card:
-        """The card dealt least often under the first tally. Later tallies, then luck, break ties."""
+        """The card least dealt under the first tally. Ties go to the next, then to luck."""
         card = min(self.shuffled(cards), key=lambda c: [self._dealt[t, c] for t in tallies])
         self._dealt.update((tally, card) for tally in tallies)
         return card

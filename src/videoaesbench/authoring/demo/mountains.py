@@ -14,13 +14,13 @@ _SUMMIT = 296
 _INK = "#0e0a14"
 # The sky from the top down; the ridges from far to near; the haze; the sun's glow.
 _AMBER = (
-    {0: "#6e2f4c", 70: "#c4524f", 140: "#f58a4b", 215: "#ffd08a"},
+    {0.0: "#6e2f4c", 70: "#c4524f", 140: "#f58a4b", 215: "#ffd08a"},
     {0: "#e98657", 0.35: "#bd4f49", 0.7: "#742c40", 1: "#3d1a2f"},
     "#f7935f",
     "#ffd58f",
 )
 _BLUE = (
-    {0: "#152a5c", 70: "#2c5a96", 140: "#68a3cc", 215: "#cdebf2"},
+    {0.0: "#152a5c", 70: "#2c5a96", 140: "#68a3cc", 215: "#cdebf2"},
     {0: "#7db0d4", 0.35: "#4679ad", 0.7: "#244778", 1: "#12244a"},
     "#9fcfe8",
     "#dff3ff",

@@ -9,8 +9,8 @@ from videoaesbench.authoring.darkroom import Floats, to_picture
 
 WIDTH, HEIGHT = 768, 432
 SIZE = (WIDTH, HEIGHT)
-X = np.arange(WIDTH, dtype=np.float32)[None, :]
-Y = np.arange(HEIGHT, dtype=np.float32)[:, None]
+X: Floats = np.arange(WIDTH, dtype=np.float32)[None, :]
+Y: Floats = np.arange(HEIGHT, dtype=np.float32)[:, None]
 THIRDS = {"left": WIDTH / 3, "right": WIDTH * 2 / 3}
 
 Point = tuple[float, float]
@@ -28,8 +28,8 @@ def ramp(position: Floats, stops: Mapping[float, str]) -> Floats:
     return np.stack(blended, axis=-1, dtype=np.float32)
 
 
-def mix(under: Floats, over: Floats, amount: Floats | float) -> Floats:
-    return under + (over - under) * np.clip(np.float32(amount), 0, 1)[..., None]
+def mix(under: Floats, over: Floats, amount: Floats) -> Floats:
+    return np.asarray(under + (over - under) * amount.clip(0, 1)[..., None])
 
 
 def shine(under: Floats, light: Floats, amount: Floats) -> Floats:
@@ -37,8 +37,8 @@ def shine(under: Floats, light: Floats, amount: Floats) -> Floats:
     return under + (255 - under) * (light / 255) * np.clip(amount, 0, 1)[..., None]
 
 
-def distance(centre: Point, squash: float = 1) -> Floats:
-    return np.hypot(X - centre[0], (Y - centre[1]) * squash)
+def distance(centre: Point) -> Floats:
+    return np.asarray(np.hypot(X - centre[0], Y - centre[1]))
 
 
 def noise(
@@ -66,7 +66,7 @@ def skyline(rng: np.random.Generator, peaks: int, width: int = WIDTH) -> Floats:
 
 def below(line: Floats) -> Floats:
     """1 under a line of heights and 0 over it, with a smooth edge."""
-    return np.clip(Y - line + 0.5, 0, 1)
+    return np.asarray(np.clip(Y - line + 0.5, 0, 1))
 
 
 def stencil(amount: Floats) -> Image.Image:
@@ -89,9 +89,8 @@ def place(
 ) -> None:
     """Lay a sprite on the canvas, between pixels if need be, so that it moves smoothly."""
     left, top = centre[0] - sprite.width * scale / 2, centre[1] - sprite.height * scale / 2
-    moved = sprite.rotate(
-        turn, Image.Resampling.BILINEAR, translate=(left % 1 / scale, top % 1 / scale)
-    )
+    nudge = (left % 1 / scale, top % 1 / scale)
+    moved = sprite.rotate(turn, Image.Resampling.BILINEAR, translate=nudge)  # type: ignore[arg-type]
     size = (round(sprite.width * scale), round(sprite.height * scale))
     moved = moved.resize(size, Image.Resampling.BOX)
     canvas.paste(moved, (int(left // 1), int(top // 1)), moved)

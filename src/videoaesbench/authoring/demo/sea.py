@@ -60,7 +60,7 @@ def _waves(rng: np.random.Generator, height: int) -> Floats:
     far = paint.noise(rng, (80, height), 1, size)
     middle = paint.noise(rng, (40, height // 3), 2, size)
     close = paint.noise(rng, (16, height // 6), 3, size)
-    near = np.linspace(0, 1, height, dtype=np.float32)[:, None]
+    near: Floats = np.linspace(0, 1, height, dtype=np.float32)[:, None]
     return far * (1 - near) ** 2 + middle * 2.8 * near * (1 - near) + close * near**2
 
 

@@ -1,25 +1,25 @@
 """A probe's clip: one moment of footage, shown twice, with changes between the two showings."""
 
+import io
 import math
 import random
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from functools import cached_property
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
+import av
 import numpy as np
-from numpy.typing import NDArray
 from PIL import Image
 
 from videoaesbench.authoring import darkroom
 from videoaesbench.authoring.probe.edits import EDITS, Change
 from videoaesbench.video.encode import write_video
-from videoaesbench.video.frame import Sampling, VideoError
-from videoaesbench.video.pictures import pictures
+from videoaesbench.video.frame import Sampling
 
 SECONDS = 2  # Of each half.
 FRAMES = 25  # In each half. Odd, so that no usual sampling falls on the edge between two frames.
 _SIDE = Sampling().max_side
-_SOURCE_SIDE = 2 * _SIDE  # Enough for the tightest framing not to be enlarged.
-_SMALLEST_SIDE = 16
 
 # Which way flicker and shake swing on each frame. A regular wave would alias, and vanish at some
 # samplings. This one alternates on the frames that 4, 8 and 16 samples pick, and shows both
@@ -49,33 +49,23 @@ class Moment:
         width, height = frames[0].size
         steepest = math.radians(EDITS["tilt"].ladder[-1])
         long_over_short = max(width / height, height / width)
-        share = min(0.74, 1 / (math.cos(steepest) + long_over_short * math.sin(steepest)))
-        self._scale = max(1, share * max(width, height) / _SIDE)  # Source pixels to one of ours.
-        across, down = (round(side * share / self._scale, 3) for side in (width, height))
-        self.size = (max(2, int(across / 2) * 2), max(2, int(down / 2) * 2))
-        self._unmoved = [self._window(frame, 1, 0, 0, 0) for frame in frames]
+        room = 1 - 2 / min(width, height)  # A pixel each side is for rounding.
+        share = min(0.74, room / (math.cos(steepest) + long_over_short * math.sin(steepest)))
+        self._scale = min(1, _SIDE / (share * max(width, height)))
+        self._scaled = [_resized(frame, self._scale) for frame in frames]
+        across, down = (round(side * share * self._scale, 3) for side in (width, height))
+        self.size = (int(across / 2) * 2, int(down / 2) * 2)  # The encoder needs even sides.
 
-    @classmethod
-    def read(cls, video: Path, start: float, seconds: float) -> "Moment":
-        """Footage shorter than a half is slowed to fill it."""
-        due = [start + seconds * (frame + 0.5) / FRAMES for frame in range(FRAMES)]
-        chosen: list[NDArray[np.uint8]] = []
-        for time, pixels in pictures(video, start, seconds, _SOURCE_SIDE):
-            kept = sum(moment < time for moment in due) if chosen else 0
-            chosen[kept:] = [pixels] * (FRAMES - kept)  # On display until a later one comes.
-        if not chosen or min(chosen[0].shape[:2]) < _SMALLEST_SIDE:
-            raise VideoError(f"{video}: it has no picture of at least {_SMALLEST_SIDE} px a side")
-        size = chosen[0].shape[1], chosen[0].shape[0]  # A stream may change size as it goes.
-        return cls([Image.fromarray(pixels).resize(size) for pixels in chosen])
-
-    def write(self, path: Path, changes: Sequence[Change]) -> None:
-        write_video(path, self._both_halves(changes), FRAMES / SECONDS, crf=16)
+    def clip(self, changes: Sequence[Change]) -> bytes:
+        """An MP4 file. Its halves are encoded apart, or the first would always be crisper."""
+        halves = ({c.edit.name: c.amounts[half] for c in changes} for half in (0, 1))
+        return _joined([self._half(a) if any(a.values()) else self._unedited for a in halves])
 
     def picture(self, frame: int, amounts: Mapping[str, float]) -> Image.Image:
         """One frame, with the given amount of each edit."""
         picture = self._framed(frame, amounts)
         if blur := amounts.get("focus"):
-            picture = darkroom.defocus(picture, blur * max(self.size) / _SIDE)
+            picture = darkroom.defocus(picture, blur)
         if flicker := amounts.get("flicker"):
             picture = darkroom.expose(picture, SWINGS[frame] * flicker / 2)
         for name, develop in _DEVELOP.items():
@@ -83,29 +73,58 @@ class Moment:
                 picture = develop(picture, amount)
         return picture
 
-    def _both_halves(self, changes: Sequence[Change]) -> Iterator[NDArray[np.uint8]]:
-        for half in (0, 1):
-            amounts = {change.edit.name: change.amounts[half] for change in changes}
-            yield from (np.asarray(self.picture(frame, amounts)) for frame in range(FRAMES))
+    def _half(self, amounts: Mapping[str, float]) -> bytes:
+        pictures = (np.asarray(self.picture(frame, amounts)) for frame in range(FRAMES))
+        with TemporaryDirectory() as folder:
+            path = Path(folder, "half.mp4")
+            write_video(path, pictures, FRAMES / SECONDS, crf=16)
+            return path.read_bytes()
+
+    @cached_property
+    def _unedited(self) -> bytes:
+        return self._half({})
 
     def _framed(self, frame: int, amounts: Mapping[str, float]) -> Image.Image:
         zoom, tilt, shift, shake = (
             amounts.get(name, 0) for name in ("framing", "tilt", "off_centre", "shake")
         )
-        if not (zoom or tilt or shift or shake):
-            return self._unmoved[frame]
-        # Whole pixels, since a move of part of one would also soften the picture.
-        right = round((shift + shake / 2 * SWINGS[frame]) / 100 * self.size[0])
-        down = round(shake / 2 * _BOBS[frame] / 100 * self.size[1])
-        return self._window(self._frames[frame], 1 + zoom / 100, tilt, right, down)
+        footage = self._scaled[frame]
+        if zoom:
+            footage = _resized(self._frames[frame], self._scale * (1 + zoom / 100))
+        # Moves are whole pixels, since part of one would also soften the picture.
+        width, height = self.size
+        left = (footage.width - width) // 2
+        top = (footage.height - height) // 2
+        left -= round((shift + shake / 2 * SWINGS[frame]) / 100 * width)
+        top -= round(shake / 2 * _BOBS[frame] / 100 * height)
+        if not tilt:
+            return footage.crop((left, top, left + width, top + height))
+        cos, sin = math.cos(math.radians(tilt)), math.sin(math.radians(tilt))
+        x = left + (width * (1 - cos) - height * sin) / 2
+        y = top + (height * (1 - cos) + width * sin) / 2
+        turn = (cos, sin, x, -sin, cos, y)  # Clockwise about the window's centre.
+        return footage.transform(self.size, Image.Transform.AFFINE, turn, Image.Resampling.BICUBIC)
 
-    def _window(
-        self, source: Image.Image, zoom: float, clockwise: float, right: int, down: int
-    ) -> Image.Image:
-        width, height = (side * self._scale / zoom for side in self.size)
-        left = (source.width - width) / 2 - right * self._scale
-        top = (source.height - height) / 2 - down * self._scale
-        if clockwise:
-            source = source.rotate(-clockwise, Image.Resampling.BICUBIC)
-        box = (left, top, left + width, top + height)
-        return source.resize(self.size, Image.Resampling.LANCZOS, box)
+
+def _joined(halves: Sequence[bytes]) -> bytes:
+    """One after the other, by copying their packets."""
+    with TemporaryDirectory() as folder:
+        path = Path(folder, "clip.mp4")
+        with av.open(path, "w", options={"movflags": "+faststart", "fflags": "+bitexact"}) as clip:
+            for number, content in enumerate(halves):
+                with av.open(io.BytesIO(content), "r") as half:
+                    if not clip.streams:
+                        clip.add_stream_from_template(half.streams.video[0])
+                    for packet in half.demux():
+                        if packet.pts is None or packet.dts is None or not packet.time_base:
+                            continue  # The empty packet that ends a stream.
+                        delay = int(number * SECONDS / packet.time_base)
+                        packet.pts, packet.dts = packet.pts + delay, packet.dts + delay
+                        packet.stream = clip.streams[0]
+                        clip.mux(packet)
+        return path.read_bytes()
+
+
+def _resized(picture: Image.Image, scale: float) -> Image.Image:
+    size = round(picture.width * scale), round(picture.height * scale)
+    return picture.resize(size, Image.Resampling.LANCZOS)

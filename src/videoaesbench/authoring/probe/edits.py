@@ -75,10 +75,10 @@ EDITS = {edit.name: edit for edit in (
 # Exposure, for one, also changes contrast and saturation, and blur and compression both soften.
 _DISTINCT = {
     "exposure": ("white_balance", "tilt", "focus", "shake"),
-    "contrast": ("white_balance", "tilt", "shake"),
+    "contrast": ("tilt", "shake"),
     "flicker": ("white_balance", "saturation", "tilt", "framing", "off_centre", "focus", "shake"),
     "white_balance": ("tilt", "focus", "shake", "compression"),
-    "saturation": ("tilt", "focus", "shake", "compression"),
+    "saturation": ("tilt", "shake", "compression"),
     "key": ("tilt", "shake"),
     "tilt": ("framing", "focus", "compression"),
     "off_centre": ("focus", "compression"),

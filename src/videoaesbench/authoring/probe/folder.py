@@ -1,7 +1,6 @@
 """The folder that holds a set of probes, where nothing of the user's is ever overwritten."""
 
 import hashlib
-import uuid
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -25,14 +24,11 @@ class Folder:
         """Write a clip under a name that says nothing of it, and return the name.
 
         The name follows from the content, so a later set never changes an earlier one's clips.
+        `salt` keeps unchanged clips, which are all alike, from standing out by sharing a name.
         """
-        scratch = self._path / "clips" / f".{uuid.uuid4().hex}.partial.mp4"
-        try:
-            moment.write(scratch, changes)
-            name = f"clips/{_digest(scratch.read_bytes() + salt.encode())[:16]}.mp4"
-            scratch.replace(self._path / name)
-        finally:
-            scratch.unlink(missing_ok=True)
+        content = moment.clip(changes)
+        name = f"clips/{_digest(content + salt.encode())[:16]}.mp4"
+        write_atomic(self._path / name, content)
         return name
 
     def save(self, questions: Sequence[Question]) -> None:

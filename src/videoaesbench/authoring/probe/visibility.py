@@ -22,7 +22,7 @@ class Visible:
 
 def visible(moment: Moment, edit: Edit) -> Visible | None:
     """None where even the strongest form of the edit is hard to see."""
-    strengths = []
+    strengths: list[float] = []
     for rung, strength in enumerate(edit.ladder):
         difference = _difference(moment, edit, strength)
         if difference >= _PLAIN:
