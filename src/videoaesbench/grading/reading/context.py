@@ -27,7 +27,8 @@ class Context:
             return "declared"
         if self._cue and not cues.SURVEYS.search(self.before):
             return "declared"
-        if self._reconsidered and (self.affirmed or self.of_statement or self.suggested):
+        alone = self.starts_sentence and self.ends_line
+        if self.reconsidered and (alone or self.affirmed or self.of_statement or self.suggested):
             return "correction"
         corrected = cues.CORRECTED.search(self.before) and (self.ends_clause or self.affirmed)
         return "correction" if corrected else None
@@ -36,8 +37,9 @@ class Context:
     def _cue(self) -> re.Match[str] | None:
         return cues.DECLARED.search(self.before)
 
-    @property
-    def _reconsidered(self) -> bool:
+    @cached_property
+    def reconsidered(self) -> bool:
+        """It is the first mention since a "wait" or an "on second thought"."""
         return bool(cues.RECONSIDERS.search(self.before.rpartition(cues.HOLE)[2]))
 
     @cached_property
@@ -58,6 +60,8 @@ class Context:
 
     @cached_property
     def negated(self) -> bool:
+        if self._lead != self.sentence:
+            return bool(cues.NEGATED_CUE.search(self._lead))
         if cues.NEGATED.search(self._lead):
             return True
         in_list = self._lead.endswith("or ") or cues.OR_FOLLOWS.match(self.after)
@@ -77,8 +81,12 @@ class Context:
     @cached_property
     def supposed(self) -> bool:
         """It is only imagined or asked about, or its letter is part of a name such as "Plan B"."""
-        named = cues.OTHER_NAME.search(self.sentence)
-        return bool(named or cues.SUPPOSED.search(self._lead) or cues.CONDITIONAL.match(self.after))
+        return bool(
+            cues.OTHER_NAME.search(self.sentence)
+            or cues.SUPPOSED.search(self._lead)
+            or cues.CONDITIONAL.match(self.after)
+            or (self.verdict is None and cues.CONCEDED.search(self._lead))
+        )
 
     @cached_property
     def announced(self) -> bool:
@@ -105,15 +113,26 @@ class Context:
     def excepted(self) -> bool:
         return bool(cues.EXCEPTED.search(self.sentence))
 
-    @property
+    @cached_property
     def added(self) -> bool:
-        return "also" in self.sentence[-30:] or "also" in self.after[:12]
+        """It comes with "also" or "too"."""
+        before, after = self.sentence.rpartition(cues.HOLE)[2], self.after.partition(cues.HOLE)[0]
+        return bool(cues.ADDED.search(before + cues.HOLE + after))
+
+    @cached_property
+    def likewise(self) -> bool:
+        """It follows "and so is", and shares the verdict before it."""
+        return bool(cues.LIKEWISE.search(self.sentence))
 
     @cached_property
     def bullet(self) -> str | None:
         """What precedes it, where it starts a line."""
         match = cues.BULLET.search(self.before)
         return match[1] if match else None
+
+    @cached_property
+    def under_heading(self) -> bool:
+        return bool(cues.HEADING.search(self.before))
 
     @cached_property
     def under_rejecting_heading(self) -> bool:

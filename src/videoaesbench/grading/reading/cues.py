@@ -10,6 +10,7 @@ import re
 from videoaesbench.grading.reading.markup import BOX, CLOSED, JSON, TAG
 
 HOLE = "\x05"
+_TICKS, _CROSSES = "✓✔✅☑", "✗✘❌☐"
 
 
 def _cue(source: str) -> re.Pattern[str]:
@@ -19,30 +20,30 @@ def _cue(source: str) -> re.Pattern[str]:
 _ADVERBS = r"(?:(?:[a-z]+ly|also|therefore|thus|indeed|both|all|still|then|most|just)_){0,3}"
 _IS = rf"(?:is|are|(?:would|should|must|will|has_to|seems_to|appears_to)_{_ADVERBS}be|remains)\b"
 _BEST = r"""(?:correct|right|best|final|closest|true|valid|applicable|selected|chosen|my|our|only
-    |(?:most_)?(?:appropriate|accurate|suitable|fitting|likely|plausible|reasonable|relevant))"""
+    |(?:most_|more_)?(?:appropriate|accurate|suitable|fitting|relevant)
+    |(?:most|more)_(?:likely|plausible|reasonable))"""
 _NOUN = r"(?:answer|option|choice|statement|letter|selection|description|response|one|match|fit|pick|guess)"
 _GOOD = r"(?:correct|true|right|accurate|valid|applicable|appropriate|present|supported|selected)"
 _BAD = r"""(?:incorrect|false|wrong|inaccurate|invalid|inappropriate|absent|irrelevant|unlikely
     |unsupported|ruled_out|eliminated|excluded|out|tempting|misleading|a_distractor|less|too)"""
 # What may stand between a cue and its mention.
-_FILLER = rf"""(?: \(are\) | \[[x_]\] | [\s:=,(\[{BOX}-] | \d\._ | 选项 | [是为]
+_FILLER = rf"""(?: \(are\) | \[[x_]\] | [\s:=,(\[{BOX}{_TICKS}-] | \.\.++ | \d\._ | 选项 | [是为]
     | (?:[a-z]+ly|that|the|an?|both|option|just|therefore|thus|then|indeed|still|most|either
         |as_follows|following|to_be|answer)\b )*+ \Z"""
 _ASIDE = r"(?:_?\([^()\n]{1,80}\)|,_[^,.\n]{1,60},)?,?"
-TICKS, CROSSES = "✓✔✅☑", "✗✘❌☐"
 
 # Giving an answer.
 MARKED = _cue(rf"([{TAG}{BOX}{JSON}]){_FILLER}")
 DECLARED = _cue(
-    rf"""(?: \b(?: answers? | {_BEST}_{_NOUN}s? ) (?:\(s\))?
+    rf"""(?: \b(?: answers? | {_BEST}_{_NOUN}s? | (?<=the_)correct_[a-z]++ ) (?:\(s\))?
             (?: [^.@\n:,]{{0,90}}?\b{_IS} | ,[^.@\n:,]{{1,60}},_{_IS} | 's
               | (?:_letters?|_here)?_?[:=\n-] )
         | (?:^|\n) (?: (?:final_)?answer\b | ans[.:] | (?:option|choice|selected|selection|verdict
-            |conclusion|result|output|response|prediction|solution|assistant|letter)_?: )
+            |conclusion|result|output|response|prediction|solution|assistant|letter|final)_?: )
         | \b(?:i|we)(?:'d|'ll|'ve|'m|_would|_will|_have|_am|_must)?_{_ADVERBS}
             (?:choose|chose|chosen|select(?:ed)?|pick(?:ed)?|go(?:ing)?_(?:with|for)|answer|say
-            |opt_for|lean(?:ing)?_towards?|vote_for|settle_on|stick_with|suggest)\b
-        | \b(?:following|these)_(?:\w+_)?(?:apply|are_{_GOOD}):
+            |opt_for|lean(?:ing)?_towards?|vote_for|settle_on|stick_with|suggest|prefer)\b
+        | \b(?:following|these)_(?:\w+_)?(?:apply|are_{_GOOD}): | \bthat_appl(?:y_are|ies_is)
         | \b(?:change|revise|correct)_my_answer_to
         | 答案(?:应该?|就)?[是为:]? | (?:正确|最佳|合适|符合)的?(?:选项|是)(?:应该?)?[是为有:]? | 选项[是为]
         | (?<![不别可])(?:选择?|答:) ) {_FILLER}"""
@@ -66,9 +67,9 @@ RECONSIDERS = _cue(
     |looking_again|actually(?=,))\b | 等等"""
 )
 SUGGESTED = _cue(
-    rf"""(?: \b(?: it's | (?:it|this|that|which)_{_IS} | i_(?:think|believe|guess) | match(?:es)?
+    rf"""(?: \b(?: it's | (?<!options_)(?<!choices_){_IS} | i_(?:think|believe|guess) | match(?:es)?
         | correspond(?:s|ing)?_to | leaves | leaving | described_(?:by|as) | but | no_doubt
-        | based_on_[^.,@]{{1,60}}, ) | 即 | 对应 | 而是 ) {_FILLER}"""
+        | based_on_[^.,@]{{1,60}}, ) | 即 | 对应 | 是 ) {_FILLER}"""
 )
 ANNOUNCED = _cue(rf"(?:\banswer_?(?::|is\b)|[{TAG}{JSON}])\s?[^.\n]*\Z")
 CONCLUDES = _cue(
@@ -84,7 +85,9 @@ AFFIRMED = _cue(
         | (?:describes|captures|matches)[^.\n]{{0,30}}best | {_GOOD}(?!_?[a-z]) )
     | _?[都均也]?是?(?:正确|对(?![比称焦])|符合|最)"""
 )
-AFFIRMED_BEFORE = _cue(r"(?:^|[.\n]_?)(?:correct|true|applicable):_\Z")
+AFFIRMED_BEFORE = _cue(r"^_?(?:correct|true|applicable):_\Z|\b(?:not_only|but_also)_\Z")
+LIKEWISE = _cue(r"\b(?:so|as)_(?:is|are|does|do)_\Z")
+ADDED = _cue(r"also[^@]{0,25}@|@[^.@]{0,8}also|@[^.,@]{0,20}_(?:too|as_well)(?!_[a-z])")
 DENIED = _cue(
     rf"""{_ASIDE}_?{_ADVERBS}
         (?: (?:is|are|do|does|was|would|can|could|will|should)_?{_ADVERBS}(?:not|n't|'t|never)\b
@@ -94,14 +97,19 @@ DENIED = _cue(
 CALLED_WRONG = _cue(
     r"_(?:is|are|was)(?:_(?:incorrect|wrong)|(?:_not|n't)_(?:correct|right|the_(?:\w+_)?answer))"
 )
-_NOT = r"""(?: \b(?:not|no|never|neither|nor|without|except|excluding|than|instead_of|unlike|cannot
-    |opposed_to|lacks?|lacking|absence|rul(?:e|es|ing)_out|eliminat\w+|exclud\w+|reject\w*|incorrect
+_NOT = r"""(?: \b(?:not(?!_only)|no|never|neither|nor|without|except|excluding|than|instead_of|unlike|cannot
+    |opposed_to|over(?=_\Z)(?<=@_over)|lacks?|lacking|absence|rul(?:e|es|ing)_out|eliminat\w+|exclud\w+|reject\w*|incorrect
     |wrong|least|far_from|none)\b | n't | 不是 | 不选 | 而非 | 排除 | 没有 | 并非 )"""
 _NO_TURN = r"(?!\b(?:but|so|because|thus|therefore|doubt|only|instead)\b|而是)"
 NEGATED = _cue(
     rf"""{_NOT} (?:{_NO_TURN}[^,;:()])*+
         (?: (?:(?<=are)|(?<=is)|(?<=options)|(?<=answers)|(?<=incorrect)|(?<=wrong)): )? _?\(? \Z
     | (?:\b(?:anything|everything|all)|^@)_but_\Z"""
+)
+# Before a cue, only a negation that governs the cue counts: "I don't think the answer is".
+NEGATED_CUE = _cue(
+    rf"""{_NOT}_? (?: (?:\w+_){{0,2}}(?:think|say|believe|sure|mean|certain|conclude|claim)_(?:that_)?
+        | likely_ )? (?:the_)? \Z"""
 )
 # "There is no glow, haze or flare": a negation reaches over the commas of a list with "or".
 NEGATED_LIST = _cue(rf"\b(?:no|not|without)\b(?:{_NO_TURN}[^;:()])*+\Z")
@@ -110,13 +118,16 @@ EXCEPTED = _cue(r"\b(?:except(?:_for)?|but(?:_not)?|excluding|apart_from|other_t
 
 # Only supposing.
 SUPPOSED = _cue(
-    r"""\b(?:if|whether|unless|suppose|assuming|otherwise|e\.g|for_example|such_as|format
+    r"""(?<!even_)\b(?:if|whether(?![^,]*or_not,)|unless|suppose|assuming|otherwise|e\.g|for_example|such_as|format
         |at_first|initially|(?:might|may|could)_(?:think|say|argue|assume))\b
-        (?!_i_(?:had|have|must|were)|_pressed|_forced) (?:(?!\b(?:but|however|so|therefore)\b).)*+\Z
+        (?!_i_(?:had|have|must|were)|_pressed|_forced|_(?:you|we)_(?:look|watch|consider))
+        (?:(?!\b(?:but|however|so|therefore)\b).)*+\Z
+    | \b(?:second|next|another|other|alternative|initial|original|previous)[_-](?:possible_|likely_)?\Z
     | 如果 | 假如 | 是否"""
 )
+CONCEDED = _cue(r"^_?(?:while|although|though)\b[^,]*\Z")
 OTHER_NAME = _cue(r"\b(?:plan|video|clip|frame|camera|point|angle|type|figure|vitamin)_\Z")
-CONDITIONAL = _cue(r"[^.\n,@]{0,40}?\?|,?_(?:only_)?(?:if|unless)\b(?!_i\b)")
+CONDITIONAL = _cue(r"[^.\n,@]{0,40}?\?|,?_(?:only_)?(?:if|unless)\b(?!_(?:i|we|you)\b)")
 SURVEYS = _cue(r"\b(?:let's|let_me|let_us|to_(?:find|determine)|each)\b[^.\n]*\n\Z")
 ALTERNATIVE = _cue(
     r"""(?: \b(?:or|maybe|perhaps|alternatively|possibly|(?:could|might|may)_(?:also_)?be) | 或者? )
@@ -132,26 +143,27 @@ REFUSES = _cue(
 
 # The layout of sentences and lists.
 SENTENCE_END = _cue(r"(?<!e\.g)(?<!i\.e)[.!?](?=\s)|[\n。]")
-BULLET = _cue(rf"(?:\A|\n)((?:\[[x_]\]|[-|\[({TICKS}{CROSSES}_]|\d{{1,2}}[.)])*+)\Z")
+BULLET = _cue(rf"(?:\A|\n)((?:\[[x_]\]|[-|\[({_TICKS}{_CROSSES}_]|\d{{1,2}}[.)])*+)\Z")
 ENDS_CLAUSE = _cue(r"_?(?:[^\w\s?]|\n|\Z|(?:because|since|as|due_to|for|rather|except|but)\b|因为)")
 ENDS_LINE = _cue(rf"[_.,;)\]。{CLOSED}]*+(?:\n|\Z)")
 CONTINUES = _cue(r"(?:[,;]|\b(?:and|also|as_well_as|plus)|和)_?(?:the_)?\Z")
 PREAMBLE = _cue(
-    r"""(?: (?:sure|ok|okay|well|hmm+|certainly|of_course|definitely|probably|clearly|only|both|just
+    r"""(?: (?:sure|ok|okay|well|hmm+|certainly|of_course|definitely|probably|clearly|mostly|only|both|just
     |the|an?)\b | [\W\d] )*+"""
 )
-ITEM_START = _cue(rf"_?[:|({TICKS}{CROSSES}-]")
+ITEM_START = _cue(rf"_?[:|({_TICKS}{_CROSSES}-]")
 # In the text of a list's item: "... - Correct.", "This is not the case", "✗".
 ITEM_VERDICT = _cue(
-    rf"""(?P<tick>[{TICKS}]|\[x\]) | [{CROSSES}] | \[_\] | \b(?:does_not|doesn't)_(?:apply|fit|match)
+    rf"""(?P<tick>[{_TICKS}]|\[x\]) | [{_CROSSES}] | \[_\] | \b(?:does_not|doesn't)_(?:apply|fit|match)
     | (?: \A | [-:.(|,;\n] | \b(?:this|it|that|which|statement|option)_(?:one_)?(?:is|seems)\b )
       _?{_ADVERBS}
       (?: (?P<good> {_GOOD} | yes | fits | applies | 正确 | 对 | 是 | 符合 )
         | {_BAD} | no | not_{_ADVERBS}(?:{_GOOD}|the_case|visible|shown|really)
         | 错误? | 否 | 不(?:正确|对|符合) )
-      (?=_?(?:[-.,;:!()|\n。{TICKS}{CROSSES}]|\Z|because|since|as\b|here))"""
+      (?=_?(?:[-.,;:!()|\n。{_TICKS}{_CROSSES}]|\Z|because|since|as\b|here))"""
 )
 ITEM_DOUBT = _cue(r"\b(?:not|no|none|never|would|absent|lacks?)\b|n't|没有|不")
+HEADING = _cue(r"\n[^\n@]*+(?<=:)\n[-_]*\Z")
 # A heading over the options that a reply turns down.
 REJECTING_HEADING = _cue(
     r"""(?:\A|\n)[^\n@]*?

@@ -85,7 +85,8 @@ def _in_passing(outline: Outline) -> Pick | None:
     if not named or not all(claim.letters for claim in outline.claims):
         return None
     lettered = tuple(claim for claim in named if claim.mention.lettered)
-    if (outline.many or not lettered) and cues.REFUSES.search(outline.text):
+    spelt_out = any(claim.mention.worded for claim in lettered)
+    if (outline.many or not spelt_out) and cues.REFUSES.search(outline.text):
         return None
     letters = letters_of(named)
     if letters & letters_of(claim for claim in outline.claims if claim.context.called_wrong):

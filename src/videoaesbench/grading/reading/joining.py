@@ -6,12 +6,14 @@ from videoaesbench.grading.reading.markup import BOX
 from videoaesbench.grading.reading.mention import Mention
 from videoaesbench.questions.question import LETTERS
 
-_AND = rf"[ ,;/&+、|{BOX}-]|\b(?:and|as well as|plus|also|both|an?|the)\b|以及|[和与及]"
+_AND = rf"[ ,;/&+、|{BOX}-]|\b(?:and|as well as|along with|together with|plus|also|both|an?|the)\b|以及|[和与及]"
+_AND += r"|(?:(?<=,)|(?<=and))\n(?![A-Z][.)])"  # A list that wraps.
 _OR = r"\b(?:n?or|maybe|perhaps|possibly|either)\b|或者?是?|还是"
 _JOINT = re.compile(rf"(?i)\.?(?:{_AND}|\(?(?:{_OR}))*+")
 _HEDGE = re.compile(rf"(?i){_OR}")
 _RANGE = re.compile(r" (?:to|through) |[到至]|(?<=A)-")
 _OWN_VERB = re.compile(r" (?:is|isn't|does|doesn't|would|seems|has|was)\b")
+_ARE_WRONG = re.compile(r"(?:,? (?:and )?[A-Z]){0,25} are (?:wrong|incorrect|not)\b")
 _ITEM_END = re.compile(r"[.\n]|$")
 
 
@@ -28,7 +30,9 @@ def _extend(first: Mention, second: Mention, text: str) -> bool:
         return False
     gap = text[first.end : second.start]
     between = ""
-    if first.lettered and second.lettered and _RANGE.fullmatch(text, first.end, second.start):
+    chained = text.startswith("-", second.end)  # "A-C-D" is a list.
+    is_range = _RANGE.fullmatch(text, first.end, second.start) and not chained
+    if is_range and first.lettered and second.lettered:
         between = LETTERS[LETTERS.index(first.letters[-1]) : LETTERS.index(second.letters[0])]
     elif not _JOINT.fullmatch(gap):
         return False
@@ -47,6 +51,9 @@ def _starts_afresh(first: Mention, gap: str, second: Mention, text: str) -> bool
     """Whether the second mention begins a thought of its own, though only a stop or comma parts them."""
     if _OWN_VERB.match(text, second.end) and gap.strip() not in ("and", "", "/", "&"):
         return True  # "B, and C is wrong."
+    given = text.endswith(("nswer is ", "nswer: "), 0, first.start)
+    if given and gap[:1] in (",", ";") and _ARE_WRONG.match(text, second.end):
+        return True  # "The answer is B; A and C are wrong."
     if gap.startswith("."):  # "A. C." is a list, but "B. C, however, ..." is not.
         alike = second.lettered and first.worded == second.worded
         return not (alike and _ITEM_END.match(text, second.end))

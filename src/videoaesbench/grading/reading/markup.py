@@ -44,6 +44,8 @@ _STEPS = [
         (r" ?\n\s*+", "\n"),
     ]
 ]
+_DOTTED_LETTERS = re.compile(r"[A-Z](?:\.[A-Z])++\.?")
+_A_FOR_ANSWER = re.compile(r"(?m)^A: (?=[A-Z](?:[.,)]|$))")  # As in "Q: ... A: B".
 # A model that doesn't stop goes on to invent the next turn or the next question.
 _NEXT_TURN = re.compile(r"\n(?:Human|User|USER|Question|Q|Hint|问题):")
 
@@ -59,11 +61,29 @@ def plain(text: str) -> str:
 
 
 def plain_reply(reply: str) -> str:
-    return plain(_without_json(reply.replace(JSON, "")))
+    text = plain(_without_json(_without_loops(reply).replace(JSON, "")))
+    return (
+        text.replace(".", " ") if _DOTTED_LETTERS.fullmatch(text) else _A_FOR_ANSWER.sub("", text)
+    )
 
 
 def first_turn(text: str) -> str:
     return _NEXT_TURN.split(text, maxsplit=1)[0]
+
+
+def _without_loops(reply: str, size: int = 1000) -> str:
+    """Drop whole turns of a long loop. What is left of it says the same, and is quick to read."""
+    kept = []
+    start = 0
+    while start < len(reply):
+        sample = reply[start : start + 2 * size]
+        period = reply.find(sample, start + 1, start + 3 * size) - start
+        if period > 0:
+            start += size - size % period
+        else:
+            kept.append(sample[:size])
+            start += size
+    return "".join(kept)
 
 
 def _without_json(reply: str) -> str:

@@ -11,6 +11,7 @@ AFTER_LETTER = re.compile(
     r"""(?x) (?!\ [A-Za-z0-9]) | \ [A-Za-z](?![A-Za-z'-])
     | \ (?: is|are|and|or|nor|but|as|because|since|for|with|over|to|through|the|seems|fits|matches
         |describes|captures|applies|does|only|here|instead|which|rather\ than|alone
+        |in|based|due|given\ (?:the|its|that)|when|if|The|This|It
         |(?<=A\ )(?:would|could|should|might|was|also|best) | (?:in)?correct(?!\ [a-z]) )(?![\w-])"""
 )
 

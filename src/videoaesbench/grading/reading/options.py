@@ -15,7 +15,7 @@ _LETTER = re.compile(
     (?<![a-z][-.]) (?<![A-Z]\.)  # Not the end of "type-C" or "D.C."
     (?P<letters> [A-Z]{1,26}+ | [a-z] | (?=[a-d]{2})a?b?c?d?(?<=[a-d]{2}) )
     (?! [A-Za-z0-9_'^] | -[A-Za-z]{2} | \.[A-Za-z]\. | \ ?= )  # Nor "B-roll", "D.C." or "A = 3".
-    (?P<close> \ ?[)\]] )? (?:选项)?"""
+    (?P<close> \ ?[)\]] )? (?:选?项)?"""
 )
 _LINE_LABEL = re.compile(r"(?m)^.[.:] \S")
 _ALL = re.compile(

@@ -59,7 +59,8 @@ class Outline:
             if cues.SENTENCE_END.search(gap, stop_of_label):
                 sentence = []
             if not context.supposed:
-                claims.append(Claim(mention, context, at, sentence, context.verdict))
+                verdict = claims[-1].verdict if claims and context.likewise else context.verdict
+                claims.append(Claim(mention, context, at, sentence, verdict))
                 sentence.append(claims[-1])
         return claims
 
@@ -100,7 +101,9 @@ class Outline:
             context = claim.context
             if not (claim.starts_line or (context.ends_line and context.declares)):
                 continue
-            if not items or context.under_rejecting_heading or not self._follows(items, claim):
+            sums_up = context.under_heading and context.ends_line and claim is self.claims[-1]
+            afresh = not items or sums_up or context.under_rejecting_heading
+            if afresh or not self._follows(items, claim):
                 items = []
             items.append(claim)
             claim.items = items

@@ -28,8 +28,11 @@ def with_company(rule: str, claim: Claim, outline: Outline) -> Pick:
     if len(listed) > 1:
         return Pick(rule, listed)
     others = [other for other in claim.sentence if other.verdict is not False]
-    if any(other.context.alternative and other.letters != claim.letters for other in others):
+    guesses = (other for other in others if other.context.alternative and other.context.ends_clause)
+    if any(other.letters != claim.letters for other in guesses):
         return Pick("hedge")
+    if outline.many and not claim.mention.lettered and claim.context.after.startswith(" and "):
+        return Pick("unfinished")  # The list goes on in words that are no option's.
     company = (
         other for other in others if other is claim or (outline.many and _goes_with(claim, other))
     )

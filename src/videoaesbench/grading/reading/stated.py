@@ -7,31 +7,43 @@ from videoaesbench.grading.reading.pick import Pick, is_echo, walks_through, wit
 
 
 def stated(outline: Outline) -> Pick | None:
-    pick = _declared(outline) or _opening(outline)
-    if pick is None:
-        return _of_statement(outline)
-    if pick.rule == "opening" and (verdict := _of_statement(outline)) and verdict.claims:
-        # "Yes, the statement is false" is False. A later change of side is unreadable.
-        if verdict.claims[0].sentence is pick.claims[0].sentence:
-            return verdict
-        if verdict.letters != pick.letters:
-            return Pick("contradiction")
-    return _amended(pick, outline)
+    if pick := _declared(outline):
+        return _amended(pick, outline)
+    opening, statement = _opening(outline), _of_statement(outline)
+    if not (opening and statement and statement.claims):
+        return _amended(opening, outline) if opening else statement
+    # "Yes, the statement is false" is False, but a later change of side can't be read.
+    at_once = statement.claims[0].sentence is outline.claims[0].sentence
+    return statement if at_once or statement.letters == opening.letters else Pick("contradiction")
 
 
 def _declared(outline: Outline) -> Pick | None:
     """The last answer that is given as the answer."""
-    for claim in reversed(outline.standing):
-        rule = _declaration(claim, outline)
-        if rule and not _heads_a_survey(claim, outline):
-            if rule == "tag" and outline.many and len(tags := _tags_in_a_row(claim, outline)) > 1:
-                return Pick(rule, tags)
-            return with_company(rule, claim, outline)
+    found = (
+        (rule, claim)
+        for claim in reversed(outline.standing)
+        if (rule := _declaration(claim, outline)) and not _heads_a_survey(claim, outline)
+    )
+    for rule, claim in found:
+        if rule == "tag" and outline.many and len(tags := _tags_in_a_row(claim, outline)) > 1:
+            return Pick(rule, tags)
+        if outline.many and _only_explains(claim):
+            # "Answer: A, C. I chose A because ... I chose C for ..." still chooses both.
+            wider = (pair for pair in found if claim.letters < pair[1].letters)
+            rule, claim = next(wider, (rule, claim))
+        return with_company(rule, claim, outline)
     return None
+
+
+def _only_explains(claim: Claim) -> bool:
+    context = claim.context
+    return not (context.ends_line or context.announced or context.reconsidered or claim.items)
 
 
 def _declaration(claim: Claim, outline: Outline) -> str | None:
     mention, context = claim.mention, claim.context
+    if outline.many and _is_about_one_of_many(claim):
+        return None
     if context.declares:
         # Under "Answer:", an option's words may only be the start of a sentence.
         whole = mention.lettered or context.ends_clause or claim.verdict or outline.truth
@@ -43,6 +55,12 @@ def _declaration(claim: Claim, outline: Outline) -> str | None:
     sums_up = not outline.many or (len(mention.letters) > 1 and is_last)
     drawn_last = claim.verdict and context.concludes and not context.added
     return "conclusion" if drawn_last and sums_up else None
+
+
+def _is_about_one_of_many(claim: Claim) -> bool:
+    """In multiple choice, "C is the correct answer" is a verdict on C, and drops no other."""
+    context = claim.context
+    return len(claim.letters) == 1 and context.affirmed and not context.announced
 
 
 def _heads_a_survey(claim: Claim, outline: Outline) -> bool:
@@ -82,10 +100,14 @@ def _opening(outline: Outline) -> Pick | None:
     pick = with_company("opening", first, outline)
     if is_echo(pick.claims, outline):
         return None
-    if outline.truth or not pick.claims:
+    if not pick.claims:
         return pick
     chosen = pick.letters
     rivals = [claim for claim in claims if not claim.letters <= chosen]
+    if outline.truth:
+        return Pick("contradiction") if _turns_at_once(first, rivals) else pick
+    if first.context.after.startswith(":") and _turns_at_once(first, rivals):
+        return Pick("contradiction")
     if any(rival.verdict and not (outline.many and rival.context.added) for rival in rivals):
         return Pick("contradiction") if first.context.ends_line and not first.verdict else None
     return None if _runs_on_to_next_option(first, rivals) else pick
@@ -98,6 +120,16 @@ def _is_given(first: Claim, outline: Outline) -> bool:
     mention = first.mention
     labels_text = mention.lettered and (mention.worded or outline.plain[mention.end - 1] in ")]")
     return first.context.ends_clause or labels_text or outline.truth
+
+
+def _turns_at_once(first: Claim, rivals: list[Claim]) -> bool:
+    """Whether the same sentence ends on another option: "Yes, it is false", "A: It uses neon"."""
+    return not first.mention.worded and any(
+        rival.sentence is first.sentence
+        and rival.verdict is not False
+        and rival.context.after[:1] in ("", ".", "\n")
+        for rival in rivals
+    )
 
 
 def _runs_on_to_next_option(first: Claim, rivals: list[Claim]) -> bool:

@@ -12,17 +12,17 @@ from videoaesbench.questions.question import LETTERS
 TRUE, FALSE = "A", "B"
 
 _TRUE_WORDS = ["true", "yes", "yeah", "yep", "correct", "accurate", "t", "y"]
-_TRUE_WORDS += ["正确", "对", "是", "真", "成立", "属实"]
+_TRUE_WORDS += ["正确", "对", "是", "真", "成立", "属实", "没错"]
 _STOP = rf"\ ?(?:[.,;:!?()\]/|\n。、{CLOSED}✓✔✅✗❌]|-\ |$|or\b)"
 _TRUTH = re.compile(
     rf"""(?ix) (?: (?<![a-z]) (?: [(\[]?[AB][)\].:,]{{1,2}}\ ? | (?-i:[AB])\ \(? ) )?  # "(B) No".
     (?P<not> (?: \bnot | (?<=\bis)n't )\ (?:(?:entirely|quite|really|completely|exactly)\ )?
-        | 不 | 并非 )?
+        | 不是? | 并非 )?
     (?P<word> (?<![a-z-]) (?: true|false|untrue|yes|yeah|yep|no|nope|(?:in)?(?:correct|accurate)|wrong )
             (?![a-z-])
         | (?: ^ | (?<=answer:\ ) | (?<=answer\ is\ ) ) [tfyn] (?=\.?$)
         | (?<![针面绝相反但于还总可只而也就案])
-          (?: 正确|对|是|真|成立|属实|错误|错|否|假|^不(?=,) ) (?=的?(?!:)(?:{_STOP}|还是|或)) ) 的?"""
+          (?: 正确|没错|对|是|真|成立|属实|错误|错|否|假|^不(?=,) ) (?=的?(?!:)(?:{_STOP}|还是|或)) ) 的?"""
 )
 _ENDS = re.compile(
     rf"(?ix){_STOP}|\ (?:because|since|as|and\ no\b(?!\ )|is\ the)\b|[\u4e00-\u9fff]"
@@ -33,8 +33,13 @@ _TRUE_GOES_ON = re.compile(
     | (?:for|in|of)\ (?:general|(?:this|the)\ (?:video|clip|case|footage|scene|shot)) )\b(?!-)"""
 )
 _YES_GOES_ON = re.compile(r"(?i) (?:it|the|this|there)\b")
+# The "No" of "No, I can't see the video" is about the model.
+_OF_ITSELF = re.compile(
+    r"(?i),? I(?: can(?:not|'t)?|(?: am|'m) (?:unable|not able) to| do(?:n't| not))"
+    r" (?:help|know|tell|determine|answer|access|(?:see|view|watch) (?:the |this |any )?(?:video|clip))"
+)
 _GIVEN = re.compile(r"(?i)answer(?: is:?|:) \Z")
-_IT_IS_SO_THAT = re.compile(r"(?i)It(?: is|'s)(?: not|n't)? (?:true|false) that\b")
+_IT_IS_SO_THAT = re.compile(r"(?i)It(?: is|'s)(?: not|n't)? (?:true|false) (?:to say|that)\b")
 _YET = re.compile(r"(?i)\b(?:but|however|yet|although|though)\b")
 # "Correct" is a verdict of the statement, but not of "the exposure".
 _OF_THE_STATEMENT = re.compile(
@@ -81,4 +86,4 @@ def _is_verdict(match: re.Match[str], before: str, text: str) -> bool:
         return ends or bool(_TRUE_GOES_ON.match(text, end) or _GIVEN.search(before))
     if word.endswith(("correct", "accurate", "wrong")):
         return ends and bool(_OF_THE_STATEMENT.search(before))
-    return ends or bool(_YES_GOES_ON.match(text, end))
+    return (ends or bool(_YES_GOES_ON.match(text, end))) and not _OF_ITSELF.match(text, end)
