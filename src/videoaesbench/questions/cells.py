@@ -15,8 +15,8 @@ _NOT_A_WORD = re.compile(r"[\W_]+")
 _QUOTED = re.compile(r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\"""")
 _NUMPY_ARRAY = re.compile(rf"\[(?:{_QUOTED.pattern})(?:\s+(?:{_QUOTED.pattern}))++\]")
 _TRUTHS = {
-    **dict.fromkeys(["true", "yes", "t", "y", "是", "对", "正确"], True),
-    **dict.fromkeys(["false", "no", "f", "n", "否", "错", "错误"], False),
+    **dict.fromkeys(["true", "yes", "t", "y", "correct", "是", "对", "正确"], True),
+    **dict.fromkeys(["false", "no", "f", "n", "incorrect", "否", "错", "错误"], False),
 }
 
 

@@ -12,6 +12,12 @@ from videoaesbench.questions.question import LETTERS
 from videoaesbench.questions.tables import Table
 from videoaesbench.questions.taxonomy import QuestionType
 
+# Names that can only mean the key. `answer` is sometimes a model's reply.
+CERTAIN_KEYS = (
+    *("correct_choice", "correct_option", "correct_answer", "correct_answers", "correct_ans"),
+    *("gt_answer", "ground_truth", "gt", "answer_key", "right_answer"),
+)
+
 # The names that each field goes by, best first. Letter case and punctuation don't count.
 _NAMES = {
     "id": "question_id qid q_id qa_id id uid uuid sample_id item_id index idx question_no",
@@ -22,9 +28,8 @@ _NAMES = {
     "question": "question question_text query q prompt statement problem instruction 问题 题目",
     "options": "options choices candidates option choice answer_options answer_choices answers "
     "选项",
-    "answer": "correct_choice correct_option correct_answer correct_answers correct_ans gt_answer "
-    "ground_truth gt answer_key right_answer answer ans reference_answer reference gold "
-    "answer_idx answer_index solution label target correct key answers 答案",
+    "answer": " ".join(CERTAIN_KEYS) + " answer ans reference_answer reference gold answer_idx "
+    "answer_index solution label target correct key answers 答案",
     "aspect": "aspect aspects aesthetic_aspect",
     "dimension": "dimension dimensions dim aesthetic_dimension sub_dimension category",
     "source": "source video_source video_type data_source source_type",
@@ -66,7 +71,7 @@ def checked_fields(fields: Mapping[str, str] | None) -> dict[str, str]:
 def header_names(fields: Mapping[str, str]) -> set[str]:
     names = [name for group in NAMES.values() for name in group]
     chosen = [name for theirs in fields.values() for name in (theirs, *theirs.split(","))]
-    return {fold(name) for name in (*names, *chosen, *"ABCD")} - {""}
+    return {fold(name) for name in (*names, *chosen)} - {""}
 
 
 def named(columns: Sequence[str], names: Sequence[str]) -> list[str]:
@@ -142,7 +147,7 @@ def understand(table: Table, fields: Mapping[str, str]) -> Layout:
 
 def _is_own(table: Table) -> bool:
     types = table.values("type")
-    exact = sum(value in list(QuestionType) for value in types)
+    exact = sum(types.count(kind) for kind in QuestionType)
     return {"id", "question", "answer"} <= set(table.columns) and 2 * exact > len(types)
 
 
@@ -179,7 +184,7 @@ def _label_columns(
 ) -> list[str]:
     """Values say more than names: a "dimension" may hold aspects, and a "type" sources."""
     if own and field in free:
-        return [field]
+        return named(free, [field])
     usual = named(free, NAMES[field])
     if not by_values:
         vague = field == "type" or (own and field == "dimension")

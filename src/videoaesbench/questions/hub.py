@@ -39,6 +39,7 @@ class HubSet:
     def fetch_videos(self) -> list[Path]:
         """The folders that hold the set's videos."""
         packed = [name for name in self.files if name.lower().endswith(archives.SUFFIXES)]
+        # Sets that also ask about stills keep those in an archive of their own.
         packed = [name for name in packed if not Path(name).name.startswith("images")]
         self._fetch(packed + [name for name in self.files if name.lower().endswith(VIDEO_SUFFIXES)])
         return [self.folder, *(archives.unpack(self.folder / name) for name in packed)]

@@ -7,7 +7,7 @@ from difflib import get_close_matches
 from typing import Any
 
 from videoaesbench.questions.cells import as_number, as_text, as_truth, quoted, unpacked
-from videoaesbench.questions.options import Options, split_mark
+from videoaesbench.questions.options import Options, is_truth_pair, split_mark
 from videoaesbench.questions.question import LETTERS
 
 _LETTER = re.compile(r"(?:option |choice )?[(\[{'\"]*([a-z])[)\]}'\".:。]*")
@@ -15,7 +15,6 @@ _SEPARATORS = (
     r"[\n;|]",
     r"(?:,| and)? (?=\(?[A-Z][.):] )|,(?=\(?[A-Z][.):])",  # Before each of "A. Warm, C. Soft".
     r",? and |[,、]",
-    r",? and |[\s,、/&+和]",
 )
 _STRAIGHT = str.maketrans("‘’“”–—", "''\"\"--")
 
@@ -35,7 +34,7 @@ def as_letters(key: Any) -> tuple[str, ...] | None:
         # Out of order, three letters are a word such as BAD.
         is_key = list(run) == sorted(set(run)) or (len(run) == 2 and run.isupper())
         return tuple(sorted(set(run.upper()))) if is_key else None
-    text = re.sub(r"\b(?:option|choice)s? ", "", text.lower())
+    text = re.sub(r"\b(?:option|choice)s? ", "", text.lower()).replace(")(", ") (")
     marks = [_LETTER.fullmatch(part) for part in re.split(r"\band\b|[\s,;、/|&+和]", text) if part]
     letters = {mark[1].upper() for mark in marks if mark}
     return tuple(sorted(letters)) if marks and all(marks) else None
@@ -52,12 +51,17 @@ def as_numbers(key: Any) -> list[int]:
 def counting_base(keyed: Sequence[tuple[Any, Options]]) -> tuple[bool, int | None]:
     """Whether a file's keys are positions and, if it shows that, whether they start at 0 or 1."""
     numeric = [(numbers, key, o.texts) for key, o in keyed if (numbers := as_numbers(key))]
-    # A few numbers among letters are typos, and numbers that are all options are their text.
-    if 2 * len(numeric) <= len(keyed) or all(_by_text(key, texts) for _, key, texts in numeric):
+    if 2 * len(numeric) <= len(keyed):  # A few numbers among letters are typos, or options' text.
         return False, None
     from_zero = any(0 in numbers for numbers, _, _ in numeric)
     from_one = any(len(texts) in numbers for numbers, _, texts in numeric)
-    return True, None if from_zero == from_one else int(from_one)
+    base = None if from_zero == from_one else int(from_one)
+    if not all(_by_text(key, texts) for _, key, texts in numeric):
+        return True, base
+    # Every key is also an option's text. It is that only if it can't be another option's position.
+    too_large = any(max(numbers) > len(texts) for numbers, _, texts in numeric)
+    agree = base is not None and all(_by_text(k, texts) == [n[0] - base] for n, k, texts in numeric)
+    return not (too_large or agree), None
 
 
 def read_key(key: Any, options: Options, positions: bool, base: int | None) -> tuple[str, ...]:
@@ -83,7 +87,11 @@ def _indexes(key: Any, texts: Sequence[str]) -> list[int]:
     if found := _one_part(key, texts):
         return found
     listed = unpacked(key)
-    splits = [listed] if isinstance(listed, list) else [re.split(s, str(key)) for s in _SEPARATORS]
+    if isinstance(listed, list):
+        splits = [listed]
+    else:  # Beside text, a bare letter may be that text's mark rather than another option.
+        splits = [re.split(separator, str(key)) for separator in _SEPARATORS]
+        splits = [parts for parts in splits if not any(map(as_letters, parts))]
     for parts in splits:
         each = [_one_part(part, texts) for part in parts if as_text(part)]
         if all(each):
@@ -110,7 +118,7 @@ def _by_text(key: Any, texts: Sequence[str]) -> list[int]:
     text = as_text(key)
     if found := [index for index, option in enumerate(texts) if option == text]:
         return found
-    if (truth := as_truth(key)) is not None:
+    if (truth := as_truth(key)) is not None and is_truth_pair(texts):
         return [index for index, option in enumerate(texts) if as_truth(option) is truth]
     return [index for index, option in enumerate(texts) if _plain(option) == _plain(text)]
 

@@ -12,11 +12,12 @@ SOME_CHOICE = "choice"
 _SPELLINGS = {
     "type": {
         "single_choice": "single sc scq single-answer single-select one-choice what/how what how "
-        "单选 单选题",
+        "mcq-single single-mcq multiple-choice-single 单选 单选题",
         "multiple_choice": "multi-select multiple-select multi-answer multiple-answer msq "
-        "multiple-answers multiple-response multi-label select-all 多选 多选题",
+        "multiple-answers multiple-response multi-label select-all mcq-multi "
+        "multi-mcq mcq-multiple multiple-choice-multi 多选 多选题",
         SOME_CHOICE: "multiple-choice multiple-choices multi-choice multiple multi mc mcq 选择题",
-        "true_false": "true-or-false tf tfq t-or-f yes-no yes-or-no yn bool boolean binary judge "
+        "true_false": "true-or-false tf tfq tof t-or-f yes-no yes-or-no yn bool boolean binary judge "
         "judgement judgment 判断 判断题",
         "open_ended": "open open-end oe oeq free-form free-text free-response short-answer essay "
         "descriptive 开放 开放题 问答题 简答题",
@@ -79,6 +80,7 @@ def known_label(field: str, label: str) -> str | None:
     if not all(any(part in known for known in _KNOWN.values()) for part in parts):
         return None
     found = {_KNOWN[field][part] for part in parts if part in _KNOWN[field]}
+    found -= {SOME_CHOICE} if len(found) > 1 else set()  # "Multiple choice (single answer)".
     return found.pop() if len(found) == 1 else None
 
 

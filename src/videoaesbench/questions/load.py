@@ -44,7 +44,7 @@ def read_questions(
     fields = checked_fields(fields)
     given = _given_folders(Path(videos).expanduser()) if videos and need_videos else None
     if data is None or str(data).startswith("hf:"):
-        found = _from_hub(data and str(data), given, fields, need_videos)
+        found = _from_hub(None if data is None else str(data), given, fields, need_videos)
     else:
         path = Path(os.path.abspath(Path(data).expanduser()))  # noqa: PTH100 - links stay links
         if path.is_dir():

@@ -37,7 +37,7 @@ class Matcher:
             return self._checked([through.get(_loose(value)) for value in given])
         ids = self._same_ids(given)
         numbers = [as_number(value) for value in given]
-        if None in numbers:
+        if 2 * numbers.count(None) >= len(numbers):  # A footer doesn't stop ids being numbers.
             return self._checked(ids)
         if self.questions.id_column is None:
             return self._by_row_number(numbers, ids, name)
@@ -57,10 +57,12 @@ class Matcher:
         """lmms-eval's doc_id is a row's position from 0, even where it looks like an id."""
         numbers = [as_number(row.cells.get(column)) for row in self.table.rows]
         ids = self._at(numbers, 0)
-        return self.by_id([column]) if None in ids else self._checked(ids, strict=True)
+        if None in ids and 0 not in numbers:  # Not positions after all.
+            return self.by_id([column])
+        return self._checked(ids, strict=True)
 
     def without_ids(self) -> list[str | None]:
-        """By the question and its video, or else by order, where both files have the same length."""
+        """In order, if both files have the same rows, or else by the question and its video."""
         in_order: list[str | None] = list(self._row_ids)
         whole = len(in_order) == len(self.table.rows)
         if whole and not self._clashes(in_order, strict=True):
@@ -82,9 +84,8 @@ class Matcher:
             group = groups[self._videos(row) if with_video else fold(as_text(row.first(self.text)))]
             fits = [q.id for q in group if not self._clash(row, q, strict=len(group) > 1)]
             if len(fits) > 1:
-                raise InputError(
-                    f"{self.table.name}, {row.place}: it has no id, and fits questions {listing(fits)}"
-                )
+                cause = f"it has no id, and fits the questions {listing(fits)}"
+                raise InputError(f"{self.table.name}, {row.place}: {cause}")
             ids.append(fits[0] if fits else None)
         return ids
 

@@ -4,7 +4,15 @@ import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from videoaesbench.questions.cells import as_number, as_text, fold, is_blank, quoted, unpacked
+from videoaesbench.questions.cells import (
+    as_number,
+    as_text,
+    as_truth,
+    fold,
+    is_blank,
+    quoted,
+    unpacked,
+)
 from videoaesbench.questions.question import LETTERS
 
 # "A. ", "(A) ", "a) ", "A: ", "A - " or "1. ", but not "A-roll", "A wide shot" or "1.5 stops".
@@ -13,6 +21,7 @@ _MARK = re.compile(
     r"|([A-Za-z])(?:[.):：．、）]|\s+[-–]\s)\s*"
     r"|(\d\d?)[.)]\s+"
 )
+_NO_OPTIONS = ("", "na", "nan", "none", "null")
 _HEADING = re.compile(r"\b(?:options|choices|candidates|选项)[:：]$", re.IGNORECASE)
 _INSTRUCTION = re.compile(r"\W*(?:please|answer|respond|reply|only|(?:the )?(?:best|correct))\b")
 
@@ -29,10 +38,14 @@ def split_mark(text: str) -> tuple[str | None, str]:
     return None, text
 
 
+def is_truth_pair(options: Sequence[str]) -> bool:
+    return len(options) == 2 and {as_truth(option) for option in options} == {True, False}
+
+
 def read_options(cell: Any) -> Options:
     """Raises ValueError with the cause."""
     value = unpacked(cell)
-    if is_blank(value):
+    if is_blank(value) or (isinstance(value, str) and fold(value) in _NO_OPTIONS):
         return Options()
     if isinstance(value, dict):
         marks = [re.sub("^(option|choice)", "", fold(str(name))).upper() for name in value]
@@ -40,11 +53,12 @@ def read_options(cell: Any) -> Options:
     if not isinstance(value, list):
         value = _split_cell(as_text(value))
     texts = [_option_text(item) for item in value]
-    while texts and not texts[-1]:
+    while texts and texts[-1] in ("", "nan"):  # How pandas prints the cells that a row lacks.
         texts.pop()
     marked = [split_mark(text) for text in texts]
-    if len(texts) > 1 and all(mark for mark, _ in marked):
-        return _in_order([mark or "" for mark, _ in marked], [text for _, text in marked])
+    marks = [mark for mark, _ in marked if mark]
+    if len(marks) == len(texts) and ({"A", "B"} <= set(marks) or {"1", "2"} <= set(marks)):
+        return _in_order(marks, [text for _, text in marked])
     if len(texts) > 2 and [text[:2] for text in texts] == [f"{c} " for c in LETTERS[: len(texts)]]:
         texts = [text[2:].strip() for text in texts]
     return Options(_complete(_without_own_letters(texts)))
@@ -64,6 +78,8 @@ def _split_cell(text: str) -> Sequence[str]:
     before, options = split_question(text)
     if options and not before:
         return options
+    if is_truth_pair(pair := re.split("[/,]| or ", text)):
+        return pair
     separator = next((mark for mark in "\n|;" if mark in text), "\n")
     return [part for part in text.split(separator) if part.strip()]
 

@@ -7,8 +7,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from videoaesbench.errors import InputError
-from videoaesbench.questions.cells import as_text, fold, is_blank, listing, quoted
+from videoaesbench.questions.cells import as_text, as_truth, fold, is_blank, listing, quoted
 from videoaesbench.questions.columns import (
+    CERTAIN_KEYS,
     NAMES,
     best_columns,
     checked_fields,
@@ -18,7 +19,7 @@ from videoaesbench.questions.columns import (
 )
 from videoaesbench.questions.keys import as_letters
 from videoaesbench.questions.matching import Matcher
-from videoaesbench.questions.question import LETTERS, Question
+from videoaesbench.questions.question import Question
 from videoaesbench.questions.question_set import QuestionSet
 from videoaesbench.questions.rows import TRUTH_OPTIONS
 from videoaesbench.questions.tables import Row, Table, read_table
@@ -28,6 +29,11 @@ from videoaesbench.text import one_line
 _FAILURE = re.compile(
     r"\s*(?:Failed to obtain answer|\[LMMS_EVAL_REQUEST_FAILED"
     r"|Video .{1,500} (?:can not load|generate failed), check the source)"
+)
+# A or B where a reply starts, or after a cue, but not the article in "A soft light".
+_DECLARED_LETTER = re.compile(
+    r"((?:\A|</think>|\\boxed\{|(?i:answer(?: is)?|option|choice)|答案是?)[\s:：>*(\"']{0,12})"
+    r"([AB])(?![\w-]| [a-z])"
 )
 _LMMS_REPLIES = ("resps", "filtered_resps")
 
@@ -64,17 +70,15 @@ def read_predictions(
             "If another column holds the ids, add --field prediction_id=COLUMN"
         )
     outcomes = _outcomes(table, ids, reply)
-    last = {
-        q.id: (q, min(outcomes[q.id], key=lambda outcome: outcome.failed))  # A retry that worked.
-        for q in questions
-        if q.id in outcomes
-    }
+    answered = [q for q in questions if q.id in outcomes]
+    # Of a failure and a reply, the reply is a retry that worked.
+    best = {name: min(tries, key=lambda one: one.failed) for name, tries in outcomes.items()}
     return Predictions(
-        replies={name: _worded(q, o.text) for name, (q, o) in last.items() if not o.failed},
-        failed={name: outcome.text for name, (_, outcome) in last.items() if outcome.failed},
+        replies={q.id: _worded(q, best[q.id].text) for q in answered if not best[q.id].failed},
+        failed={q.id: best[q.id].text for q in answered if best[q.id].failed},
         missing=tuple(q.id for q in questions if q.id not in outcomes),
         unknown=tuple(dict.fromkeys(name for name, at in zip(given, ids, strict=True) if not at)),
-        repeated=tuple(name for name in last if len(outcomes[name]) > 1),
+        repeated=tuple(q.id for q in answered if len(outcomes[q.id]) > 1),
     )
 
 
@@ -97,7 +101,7 @@ def _reply_columns(table: Table, fields: Mapping[str, str]) -> list[str]:
         # Not even an empty column gives way to another: that may hold something else.
         return named(candidates, candidates[:1])
     # Beside a question, `answer` is its key, unless the key is elsewhere as in Q-Bench-Video.
-    key_elsewhere = named(table.columns, NAMES["answer"][: NAMES["answer"].index("answer")])
+    key_elsewhere = named(table.columns, CERTAIN_KEYS)
     asks = named(table.columns, NAMES["question"] + NAMES["options"])
     if (answer := named(table.columns, ["answer"])) and (key_elsewhere or not asks):
         return answer
@@ -117,7 +121,8 @@ def _match(
     logged = bool(named(reply, _LMMS_REPLIES))
     text = columns("question", ["question_text", "query", *(["input"] if logged else [])])
     video = named(free, NAMES["video"])
-    matcher = Matcher(table, questions, text, video[:1], named(free, NAMES["answer"][:-2])[:1])
+    key = named(free, [*CERTAIN_KEYS, "target", "answer"])
+    matcher = Matcher(table, questions, text, video[:1], key[:1])
     if "prediction_id" in fields:
         found = chosen_columns(table, "prediction_id", fields["prediction_id"])
     else:
@@ -145,7 +150,7 @@ def _outcomes(
                 raise InputError(f"{table.name}, {row.place}: {cause}") from None
             outcomes.setdefault(name, []).append(outcome)
     conflicts = [
-        name for name, all_ in outcomes.items() if len({o.text for o in all_ if not o.failed}) > 1
+        name for name, tries in outcomes.items() if len({o.text for o in tries if not o.failed}) > 1
     ]
     if conflicts:
         rows = zip(table.rows, ids, strict=True)
@@ -180,7 +185,7 @@ def _worded(question: Question, reply: str) -> str:
     options = question.extra.get(TRUTH_OPTIONS)
     if not isinstance(question.answer, bool) or not isinstance(options, list) or len(options) != 2:
         return reply
-    letters = as_letters(reply.replace("*", "")) if len(reply) < 20 else None
-    if letters in (("A",), ("B",)):
-        return str(options[LETTERS.index(letters[0])])
-    return reply
+    words = dict(zip("AB", (str(as_truth(option)) for option in options), strict=True))
+    if len(reply) < 20 and (letters := as_letters(reply.replace("*", ""))) and len(letters) == 1:
+        return words.get(letters[0], reply)
+    return _DECLARED_LETTER.sub(lambda match: match[1] + words[match[2]], reply)

@@ -26,9 +26,7 @@ class QuestionSet(Sequence[Question]):
     sha256: str = ""  # Of the file.
     revision: str | None = None  # The commit, for a set from the Hub.
     official: bool = False
-    columns: Mapping[str, str] = field(
-        default_factory=dict
-    )  # Each column, and what it was read as.
+    columns: Mapping[str, str] = field(default_factory=dict)  # How each was understood.
     problems: tuple[str, ...] = ()
     skipped: tuple[str, ...] = ()  # Sound rows that can't be asked.
     folders: VideoFolders = field(default_factory=VideoFolders)
@@ -65,7 +63,7 @@ class QuestionSet(Sequence[Question]):
         return self
 
     def locate(self, name: str) -> Path:
-        """The file that a question's video name means. Raises InputError unless there is just one."""
+        """The one file that a question's video name means, or else an InputError."""
         return self.folders.locate(name)
 
     def select(self, where: Sequence[str] = (), limit: int | None = None) -> Self:

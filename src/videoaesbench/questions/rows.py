@@ -10,7 +10,7 @@ from videoaesbench.questions import keys
 from videoaesbench.questions.cells import as_json, as_number, as_text, as_truth, fold, quoted
 from videoaesbench.questions.columns import QUESTION_FIELDS, Layout
 from videoaesbench.questions.labels import SOME_CHOICE, known_label, label_text
-from videoaesbench.questions.options import Options, read_options, split_question
+from videoaesbench.questions.options import Options, is_truth_pair, read_options, split_question
 from videoaesbench.questions.question import LETTERS, Choice, Question
 from videoaesbench.questions.tables import Row, Table
 from videoaesbench.questions.taxonomy import ASPECT_OF, QuestionType
@@ -21,7 +21,7 @@ from videoaesbench.text import one_line
 TRUTH_OPTIONS = "original_options"
 
 _PLACEHOLDER = re.compile(r"^(?:<(?:video|image)>\s*)+|<(?:video|image)>$")
-_NO_KEY = {"hidden", "n/a", "nan", "null", "none", "-", "?"}
+_NO_KEY = {"hidden", "n/a", "nan", "null"}
 
 
 class _CannotAsk(Exception):
@@ -83,7 +83,7 @@ class RowReader:
         try:
             yield
         except (ValueError, _CannotAsk) as error:
-            named = self.layout.columns["id"] and self.ids[at]
+            named = self.ids[at] if self.layout.columns["id"] else ""
             place = self.table.rows[at].place + (f" (id {one_line(named, 60)})" if named else "")
             message = f"{self.table.name}, {place}: {error}"
             if isinstance(error, _CannotAsk):
@@ -128,7 +128,7 @@ class RowReader:
         label = self._type_label(row)
         text, options = self._text_and_options(row, _PLACEHOLDER.sub("", as_text(text)), label)
         if not text:
-            raise ValueError(f"it has no question: {quoted(row.first(list(row.cells)))}")
+            raise ValueError("it has no question")
         key = self._cell(row, "answer")
         if key is None and label == QuestionType.OPEN_ENDED and len(options.texts) == 1:
             key = options.texts[0]  # Q-Bench-Video keeps the reference among the options.
@@ -156,7 +156,7 @@ class RowReader:
         if self.layout.own and (options.texts or label == QuestionType.TRUE_FALSE):
             return text.strip(), options
         stem, inside = split_question(text)
-        if label == QuestionType.TRUE_FALSE and not _is_truth_pair(inside):
+        if label == QuestionType.TRUE_FALSE and not is_truth_pair(inside):
             inside = () if as_truth(self._cell(row, "answer")) is not None else inside
         if inside and not options.texts:
             return stem, Options(inside)
@@ -178,7 +178,7 @@ class RowReader:
         if not draft.letters:
             kind, answer = _without_choices(draft)
             options = ()
-        elif _is_truth_pair(options) and len(draft.letters) == 1 and not as_written:
+        elif is_truth_pair(options) and len(draft.letters) == 1 and not as_written:
             kind = QuestionType.TRUE_FALSE
             answer = as_truth(options[LETTERS.index(draft.letters[0])]) is True
             extra[TRUTH_OPTIONS], options = list(options), ()
@@ -187,8 +187,17 @@ class RowReader:
         aspect, dimension = self._aspect_and_dimension(draft.row)
         source = self._label("source", label_text(self._cell(draft.row, "source")))
         return Question(
-            draft.id, draft.videos, kind, draft.text, answer, options, aspect, dimension, source, extra
-        )  # fmt: skip
+            id=draft.id,
+            videos=draft.videos,
+            type=kind,
+            question=draft.text,
+            answer=answer,
+            options=options,
+            aspect=aspect,
+            dimension=dimension,
+            source=source,
+            extra=extra,
+        )
 
     def _label(self, name: str, given: str) -> str | None:
         """Our name for it, or else the spelling that the file first used."""
@@ -212,12 +221,8 @@ def _is_withheld(key: Any, options: Options) -> bool:
     """Whether the key is what a test split or an export writes in place of one."""
     word = as_text(key).lower()
     if not options.texts:
-        return word in _NO_KEY - {"none"}
+        return word in _NO_KEY
     return word in _NO_KEY | {"-1"} and fold(word) not in map(fold, options.texts)
-
-
-def _is_truth_pair(options: Sequence[str]) -> bool:
-    return len(options) == 2 and {as_truth(option) for option in options} == {True, False}
 
 
 def _choice_means_several(drafts: Sequence[_Draft]) -> bool:
@@ -271,6 +276,6 @@ def _reference(key: Any, options: Sequence[str]) -> str:
                 f"the key {quoted(key)} names options, but the row has none. "
                 "If a column holds them, add --field options=COLUMN"
             )
-    if isinstance(key, list | dict | bool):
+    if isinstance(key, list | dict | bool) or not fold(as_text(key)):
         raise ValueError(f"the reference answer {quoted(key)} is not text")
     return as_text(key)

@@ -22,6 +22,7 @@ HEADER_WITHIN = 30  # Rows. Those above the header are titles and notes.
 SPREADSHEETS = (".xlsx", ".xlsm", ".xls", ".ods")
 JSON_FILES = (".jsonl", ".ndjson", ".json")
 SUFFIXES = (*JSON_FILES, ".csv", ".tsv", ".parquet", *SPREADSHEETS)
+_CODE_FENCE = re.compile(r"\A```\w*+(.*)```\s*+\Z", re.DOTALL)  # As copied from a chat.
 
 Grid = Sequence[Sequence[Any]]
 
@@ -100,23 +101,29 @@ def _rows(data: bytes, suffix: str, names: Collection[str]) -> Iterator[Row]:
             f"line {line} is not UTF-8 text. Save the file as UTF-8, or give one of "
             + ", ".join(SUFFIXES)
         ) from None
+    text = _CODE_FENCE.sub(r"\1", text)
     if suffix in JSON_FILES or re.match(r'\s*(\{\s*"|\[\s*\{)', text):
-        return _json_rows(text, names)
+        return _json_rows(text, names, by_line=suffix in (".jsonl", ".ndjson"))
     return _delimited_rows(text, names)
 
 
-def _json_rows(text: str, names: Collection[str]) -> Iterator[Row]:
+def _json_rows(text: str, names: Collection[str], by_line: bool) -> Iterator[Row]:
+    """One document or one object a line: people give either suffix to either."""
     decoder = json.JSONDecoder(object_pairs_hook=_without_repeats, strict=False)
     lines = re.split(r"\r\n?|\n", text)  # Not splitlines(), which also splits at U+2028.
-    try:
-        document = decoder.decode(text)
-    except ValueError as error:
-        if not any(line.startswith("{") and line.rstrip().endswith("}") for line in lines):
-            raise ValueError(f"not valid JSON: {error}") from None
-    else:
-        for number, record in enumerate(_records(document, names), 1):
-            yield _json_row(f"row {number}", record)
-        return
+    has_lines = not text.lstrip().startswith("[") and any(
+        line.startswith("{") and line.rstrip().endswith("}") for line in lines
+    )
+    if not (by_line and has_lines):
+        try:
+            document = decoder.decode(text)
+        except ValueError as error:
+            if not has_lines:
+                raise ValueError(f"not valid JSON: {error}") from None
+        else:
+            for number, record in enumerate(_records(document, names), 1):
+                yield _json_row(f"row {number}", record)
+            return
     for number, line in enumerate(lines, 1):
         # A line of a file that was pasted together can start with a byte-order mark.
         if line := line.strip().removeprefix("\ufeff"):
@@ -171,10 +178,14 @@ def is_records(value: object) -> bool:
 def _parquet_rows(data: bytes) -> Iterator[Row]:
     from arro3.io import read_parquet
 
+    if not data.startswith(b"PAR1") or not data.endswith(b"PAR1"):
+        raise ValueError("not a readable Parquet file (cut short, or in another format)")
     try:
         table = read_parquet(io.BytesIO(data)).read_all()
         columns = [column.to_pylist() for column in table.columns]
-    except Exception as error:  # The library has no error class of its own.
+    except KeyboardInterrupt:
+        raise
+    except BaseException as error:  # The library panics on damage, which is not an Exception.
         raise ValueError(f"not a readable Parquet file ({error})") from None
     for number, values in enumerate(zip(*columns, strict=True), 1):
         yield Row(f"row {number}", dict(zip(table.column_names, values, strict=True)))
@@ -186,17 +197,26 @@ def _sheet_rows(data: bytes, names: Collection[str]) -> Iterator[Row]:
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         sheets = {
-            name: book.get_sheet_by_name(name).to_python(skip_empty_area=False)
+            name: _unmerged(book.get_sheet_by_name(name, load_merged_cells=True))
             for name in book.sheet_names
         }
     except CalamineError as error:
         raise ValueError(f"not a readable spreadsheet ({error})") from None
     fits = {name: _header(grid, names)[0] for name, grid in sheets.items()}
     best = max(fits, key=fits.__getitem__)
-    if len(rivals := [name for name in fits if fits[name][0] >= 2]) > 1:
+    if len(rivals := [name for name in fits if fits[name][0] >= min(3, max(fits[best][0], 2))]) > 1:
         raise ValueError(f"several sheets could be the one ({listing(rivals)}). Keep one")
     places = [f"row {number}" for number in range(1, len(sheets[best]) + 1)]
     return _grid_rows(sheets[best], places, names)
+
+
+def _unmerged(sheet: Any) -> Grid:
+    """A cell merged down several rows, such as their video, belongs to each of them."""
+    grid: list[list[Any]] = sheet.to_python(skip_empty_area=False)
+    for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
+        for cells in grid[top + 1 : bottom + 1]:
+            cells[left : left + 1] = grid[top][left : left + 1]
+    return grid
 
 
 def _delimited_rows(text: str, names: Collection[str]) -> Iterator[Row]:
@@ -226,8 +246,7 @@ def _header(grid: Grid, names: Collection[str]) -> tuple[tuple[int, int], int]:
     fits = []
     for cells in grid[:HEADER_WITHIN]:
         filled = [as_text(cell)[:100] for cell in cells if not is_blank(cell)]
-        # A lone letter is more often a key or a reply than the name of an option's column.
-        known = len({name for name in map(fold, filled) if len(name) > 1 and name in names})
+        known = len({name for name in map(fold, filled) if name in names})
         fits.append((known, 0) if known >= 2 else (0, len(filled)))
     best = max(fits, default=(0, 0))
     if not best[0] and fits:  # A row with a stray separator is wider than its header.
@@ -244,7 +263,7 @@ def _grid_rows(grid: Grid, places: Sequence[str], names: Collection[str]) -> Ite
     while header and not header[-1]:
         header.pop()
     for name, count in Counter(header).items():
-        if count > 1 and fold(name) in names:
+        if count > 1 and (fold(name) in names or len(name) == 1):
             raise ValueError(f"{count} columns are named {quoted(name)}. Keep one")
     for place, cells in zip(places[start + 1 :], grid[start + 1 :], strict=False):
         if all(map(is_blank, cells)) or cells == grid[start]:

@@ -4,7 +4,7 @@ import os
 import posixpath
 import re
 import unicodedata
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -23,6 +23,7 @@ _STILL_SUFFIXES = (".jpg", ".jpeg", ".png", ".webp", ".bmp", ".tif", ".tiff", ".
 _BASE64_STILLS = ("/9j/", "iVBORw0KGgo", "data:image/")
 _Q_BENCH_PAIR = re.compile(r"(.{1,300}?\.\w{3,4})_cat_(.{1,300}\.\w{3,4})\.mp4")
 MAX_FOLDERS = 100_000  # A question file in a home folder must not start a search of the disk.
+MAX_DEPTH = 50
 
 Parts = tuple[str, ...]
 
@@ -55,10 +56,9 @@ def _parts(name: str) -> Parts:
     return tuple(part for part in plain.split("/") if part not in ("", ".", ".."))
 
 
-def _shared_folders(a: Parts, b: Parts) -> int:
-    """How many folders two paths share, counting up from the file."""
-    pairs = list(zip(a[-2::-1], b[-2::-1], strict=False))
-    return next((count for count, (x, y) in enumerate(pairs) if x != y), len(pairs))
+def _tails(parts: Parts) -> Iterator[Parts]:
+    """The whole path, then with one folder fewer each time, down to the file's name."""
+    return (parts[start:] for start in range(len(parts)))
 
 
 @dataclass(frozen=True)
@@ -67,7 +67,7 @@ class VideoFolders:
     names: Sequence[str] = ()  # All that the set uses, so that two never lead to one file.
     confined: bool = False  # The names or the files are someone else's: stay inside the roots.
     start: str = ""  # The folder, inside a root, that names are relative to.
-    moved: bool = False  # The user said where the videos are, which beats an absolute name.
+    moved: bool = False  # The user said where the videos are, which beats a path out of it.
 
     def locate(self, name: str) -> Path:
         if not self.roots:
@@ -81,8 +81,10 @@ class VideoFolders:
         if not (absolute and self.confined):
             # Unlike Path.is_file, this is simply false for a name that is too long.
             exact = [p for root in self.roots if os.path.isfile(p := root / relative)]  # noqa: PTH113
-        found = (self._search(name) or exact) if absolute and self.moved else exact
-        found = found or self._search(name)
+        if self.moved and (absolute or relative.startswith("../")):
+            found = self._search(name) or exact
+        else:
+            found = exact or self._search(name)
         if not found:
             raise InputError(f"can't find the video {quoted(name)} in {self._where}")
         if len(found) > 1 and len({path.resolve() for path in found}) > 1:
@@ -94,30 +96,22 @@ class VideoFolders:
         return found[0]
 
     def _search(self, name: str) -> list[Path]:
-        """The files of this name, with or without a suffix, whose folders fit it best."""
+        """The files whose path ends most like the name, which may lack its suffix."""
         wanted = _parts(name)
-        candidates = self._index.get(wanted[-1], []) if wanted else []
-        if not candidates:
+        tail = next((tail for tail in _tails(wanted[-MAX_DEPTH:]) if tail in self._index), None)
+        if tail is None:
             return []
-        best = max(_shared_folders(wanted, parts) for parts, _ in candidates)
+        if tail == wanted:
+            return [path for _, path in self._index[tail]]
+        # Part of the name is left over, so a file may be a namesake: aigc/1.mp4 for ugc/1.mp4.
+        if self._claims[tail] > 1:
+            return []
+        folder = wanted[-len(tail) - 1]
         return [
             path
-            for parts, path in candidates
-            if _shared_folders(wanted, parts) == best and not self._is_another(wanted, parts)
+            for parts, path in self._index[tail]
+            if len(parts) == len(tail) or folder in parts or folder not in self._folder_names
         ]
-
-    def _is_another(self, wanted: Parts, parts: Parts) -> bool:
-        """Whether a file only shares the name, as aigc/1.mp4 does with a missing ugc/1.mp4."""
-        shared = _shared_folders(wanted, parts)
-        if shared == len(wanted) - 1:
-            return False
-        folder = wanted[-2 - shared]
-        if shared < len(parts) - 1 and folder in self._folder_names and folder not in parts:
-            return True
-        return any(
-            rival != wanted and len(rival) > 1 and _shared_folders(rival, parts) >= shared
-            for rival in self._namesakes.get(wanted[-1], ())
-        )
 
     @cached_property
     def _files(self) -> list[tuple[Parts, Path]]:
@@ -141,24 +135,24 @@ class VideoFolders:
                     yield (*above, *_parts(file)), here / file
 
     @cached_property
-    def _index(self) -> dict[str, list[tuple[Parts, Path]]]:
+    def _index(self) -> dict[Parts, list[tuple[Parts, Path]]]:
         index = defaultdict(list)
         for parts, path in self._files:
-            index[parts[-1]].append((parts, path))
-            if parts[-1].endswith(VIDEO_SUFFIXES):
-                index[parts[-1].rpartition(".")[0]].append((parts, path))
-        return index
+            for tail in _tails(parts):
+                index[tail].append((parts, path))
+                if tail[-1].endswith(VIDEO_SUFFIXES):
+                    index[*tail[:-1], tail[-1].rpartition(".")[0]].append((parts, path))
+        return dict(index)
 
     @cached_property
     def _folder_names(self) -> set[str]:
         return {folder for parts, _ in self._files for folder in parts[:-1]}
 
     @cached_property
-    def _namesakes(self) -> dict[str, set[Parts]]:
-        namesakes = defaultdict(set)
-        for parts in filter(None, map(_parts, self.names)):
-            namesakes[parts[-1]].add(parts)
-        return namesakes
+    def _claims(self) -> Counter[Parts]:
+        """How many of the set's names end in each tail, after some folder of their own."""
+        names = {_parts(name)[-MAX_DEPTH:] for name in self.names}
+        return Counter(tail for parts in names for tail in _tails(parts[1:]))
 
     @cached_property
     def _real_roots(self) -> list[Path]:
