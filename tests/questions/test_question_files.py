@@ -39,6 +39,7 @@ def test_every_format_gives_the_same_questions(load, suffix):
         CSV.replace("\n", ",\n") + ",,,,\n",
         CSV.replace("\n", "\n\n   \n"),
         f"```csv\n{CSV}```\n",
+        CSV.replace("Froid é", "Froid\xa0e\u0301"),
         "sep=;\n" + CSV.replace(",", ";"),
         "My questions, version 2\nSource,me\n\n" + CSV,
         CSV.replace("id,video,question", "ID ,Video Path,QUESTION"),

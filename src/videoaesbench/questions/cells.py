@@ -34,12 +34,13 @@ def is_blank(value: object) -> bool:
 
 
 def as_text(value: object) -> str:
-    """A spreadsheet turns 3 into 3.0; this turns it back."""
+    """Without what saving and pasting add, such as the point that turns 3 into 3.0."""
     if is_blank(value):
         return ""
     if isinstance(value, float) and value.is_integer():
         return str(int(value))
-    return unicodedata.normalize("NFC", str(value)).replace("\r\n", "\n").strip()
+    text = unicodedata.normalize("NFC", str(value))
+    return text.replace("\r\n", "\n").replace("\N{NO-BREAK SPACE}", " ").strip()
 
 
 def as_number(value: object) -> int | None:
@@ -53,7 +54,7 @@ def as_truth(value: object) -> bool | None:
 
 def unpacked(value: Any) -> Any:
     """The list or mapping that a cell spells in JSON or Python, or else the cell itself."""
-    if not isinstance(value, str) or not (text := value.strip()).startswith(("[", "{", "(")):
+    if not isinstance(value, str) or not (text := as_text(value)).startswith(("[", "{", "(")):
         return value
     if _NUMPY_ARRAY.fullmatch(text):  # No commas, so Python would join its strings into one.
         text = f"[{','.join(_QUOTED.findall(text))}]"

@@ -14,8 +14,8 @@ _SPELLINGS = {
         "single_choice": "single sc scq single-answer single-select one-choice what/how what how "
         "mcq-single single-mcq multiple-choice-single 单选 单选题",
         "multiple_choice": "multi-select multiple-select multi-answer multiple-answer msq "
-        "multiple-answers multiple-response multi-label select-all mcq-multi "
-        "multi-mcq mcq-multiple multiple-choice-multi 多选 多选题",
+        "multiple-answers multiple-response multi-label select-all mcq-multi multi-mcq "
+        "mcq-multiple multiple-choice-multi 多选 多选题",
         SOME_CHOICE: "multiple-choice multiple-choices multi-choice multiple multi mc mcq 选择题",
         "true_false": "true-or-false tf tfq tof t-or-f yes-no yes-or-no yn bool boolean binary judge "
         "judgement judgment 判断 判断题",

@@ -52,7 +52,7 @@ def is_litter(part: str) -> bool:
 
 def _parts(name: str) -> Parts:
     """A path as systems that ignore letter case and the form of accents see it."""
-    plain = unicodedata.normalize("NFC", name).casefold().replace("\\", "/")
+    plain = unicodedata.normalize("NFKC", name).casefold().replace("\\", "/")
     return tuple(part for part in plain.split("/") if part not in ("", ".", ".."))
 
 
