@@ -1,7 +1,7 @@
 """Measure the reply reader on real, labelled replies.
 
 python benchmarks/replies.py FOLDER                  the table in docs/replies.md
-python benchmarks/replies.py FOLDER --show mathvista the disagreements in one file's tuning half
+python benchmarks/replies.py FOLDER --show mathvista the disagreements in one file
 """
 
 import argparse
@@ -24,8 +24,8 @@ class Row:
     reading: Reading
 
     @property
-    def held_out(self) -> bool:
-        """The rules were tuned on the other half."""
+    def even(self) -> bool:
+        """The rules were tuned on the odd rows."""
         return self.number % 2 == 0
 
     @property
@@ -37,13 +37,14 @@ class Row:
         return self.reading.chosen is not None and not self.agrees
 
 
-def read_file(path: Path) -> list[Row]:
+def read_file(path: Path, *, lettered: bool = False) -> list[Row]:
+    """With `lettered`, True/False rows keep the options that their model was shown."""
     rows = []
     with path.open(encoding="utf-8") as lines:
         for number, line in enumerate(lines, start=1):
             row = json.loads(line)
             kind, label = QuestionType(row["type"]), row["chosen"]
-            options = row["options"]
+            options = row["options"] if lettered or kind is not QuestionType.TRUE_FALSE else []
             label = tuple(sorted(label)) if isinstance(label, list) else label
             reading = read_choice(row["reply"], kind, options)
             rows.append(Row(number, kind, options, row["reply"], label, reading))
@@ -57,20 +58,28 @@ def figures(rows: list[Row]) -> str:
 
 
 def print_table(folder: Path) -> None:
-    print("| Replies | Type | Rows | All | Tuning half | Held-out half |")
+    print("| Replies | Type | Rows | All | Odd rows | Even rows |")
     print("|---|---|---|---|---|---|")
     for path in sorted(folder.glob("*.jsonl")):
         everything = read_file(path)
         for kind in QuestionType:
-            if rows := [row for row in everything if row.kind is kind]:
-                halves = ([row for row in rows if row.held_out is held] for held in (False, True))
-                cells = [f"`{path.stem}`", kind.value, len(rows), *map(figures, [rows, *halves])]
-                print("|", " | ".join(map(str, cells)), "|")
+            print_row(path.stem, kind.value, [row for row in everything if row.kind is kind])
+        if any(row.kind is QuestionType.TRUE_FALSE for row in everything):
+            rows = [row for row in read_file(path, lettered=True) if row.kind == "true_false"]
+            print_row(path.stem, "true_false, options given", rows)
 
 
-def print_disagreements(path: Path, held_out: bool) -> None:
-    for row in read_file(path):
-        if row.held_out is held_out and not row.agrees:
+def print_row(name: str, kind: str, rows: list[Row]) -> None:
+    if rows:
+        halves = [[row for row in rows if row.even is even] for even in (False, True)]
+        print(
+            f"| `{name}` | {kind} | {len(rows)} |", " | ".join(map(figures, [rows, *halves])), "|"
+        )
+
+
+def print_disagreements(path: Path) -> None:
+    for row in read_file(path, lettered=True):
+        if not row.agrees:
             reply = row.reply if len(row.reply) < 400 else f"{row.reply[:160]} … {row.reply[-240:]}"
             print(
                 f"{row.number}: label {row.label}, read {row.reading.chosen} ({row.reading.rule})"
@@ -82,9 +91,8 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description="Measure the reply reader.")
     parser.add_argument("folder", type=Path, help="holds a JSON Lines file for each set of replies")
     parser.add_argument("--show", metavar="NAME", help="print one file's disagreements")
-    parser.add_argument("--held-out", action="store_true", help="show the held-out half's instead")
     arguments = parser.parse_args()
     if arguments.show:
-        print_disagreements(arguments.folder / f"{arguments.show}.jsonl", arguments.held_out)
+        print_disagreements(arguments.folder / f"{arguments.show}.jsonl")
     else:
         print_table(arguments.folder)

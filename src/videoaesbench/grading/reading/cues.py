@@ -35,7 +35,7 @@ _ASIDE = r"(?:_?\([^()\n]{1,80}\)|,_[^,.\n]{1,60},)?,?"
 # Giving an answer.
 MARKED = _cue(rf"([{TAG}{BOX}{JSON}]){_FILLER}")
 DECLARED = _cue(
-    rf"""(?: \b(?: answers? | {_BEST}_{_NOUN}s? | (?<=the_)correct_[a-z]++ ) (?:\(s\))?
+    rf"""(?: \b(?: answers?(?!_the\b|_this\b) | {_BEST}_{_NOUN}s? | (?<=the_)correct_[a-z]++ ) (?:\(s\))?
             (?: [^.@\n:,]{{0,90}}?\b{_IS} | ,[^.@\n:,]{{1,60}},_{_IS} | 's
               | (?:_letters?|_here)?_?[:=\n-] )
         | (?:^|\n) (?: (?:final_)?answer\b | ans[.:] | (?:option|choice|selected|selection|verdict
@@ -97,6 +97,7 @@ DENIED = _cue(
 CALLED_WRONG = _cue(
     r"_(?:is|are|was)(?:_(?:incorrect|wrong)|(?:_not|n't)_(?:correct|right|the_(?:\w+_)?answer))"
 )
+FALSE_ONES = _cue(r"\b(?:false|incorrect|wrong)_[a-z()]+_(?:is|are)[_(]*+(?:are\)_)?\Z")
 _NOT = r"""(?: \b(?:not(?!_only)|no|never|neither|nor|without|except|excluding|than|instead_of|unlike|cannot
     |opposed_to|over(?=_\Z)(?<=@_over)|lacks?|lacking|absence|rul(?:e|es|ing)_out|eliminat\w+|exclud\w+|reject\w*|incorrect
     |wrong|least|far_from|none)\b | n't | 不是 | 不选 | 而非 | 排除 | 没有 | 并非 )"""

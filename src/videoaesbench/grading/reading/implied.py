@@ -1,5 +1,7 @@
 """The rules for a reply that never declares an answer, but leaves no doubt of it."""
 
+import re
+
 from videoaesbench.grading.reading import cues
 from videoaesbench.grading.reading.context import REACH
 from videoaesbench.grading.reading.outline import Claim, Outline
@@ -11,8 +13,16 @@ from videoaesbench.grading.reading.pick import (
     with_company,
 )
 
+# A number or a formula, with no word longer than a unit's name.
+_FIGURE = re.compile(r"(?=.*[\dπ])(?:[^A-Za-z]|[A-Za-z]{1,3}+(?![A-Za-z]))++")
+
 
 def implied(outline: Outline) -> Pick | None:
+    if not outline.claims:
+        return None
+    last = outline.claims[-1]
+    if last.verdict is None and last.mention.labelled and last.context.announced:
+        return _closing(outline)  # "Final answer: the mood comes from (D)" outranks verdicts.
     return _verdicts(outline) or _closing(outline) or _in_passing(outline)
 
 
@@ -28,12 +38,22 @@ def _verdicts(outline: Outline) -> Pick | None:
     right = sorted({claim for claim in latest.values() if claim.verdict}, key=lambda c: c.at)
     if not right:
         return None
+    if _concludes_with_the_false(outline.claims[-1]):
+        return Pick("inverted")
     if outline.many and cues.REFUSES.search(outline.text, right[-1].at):
         return Pick("refusal")
     if outline.many and _leaves_some_open(outline, set(latest)):
         return _closing(outline, alone=True) or Pick("unfinished")
     wrong = frozenset(letter for letter, claim in latest.items() if not claim.verdict)
     return Pick("verdicts", tuple(right), wrong)
+
+
+def _concludes_with_the_false(last: Claim) -> bool:
+    """Whether the question may have asked for the false options, which turns every verdict."""
+    context = last.context
+    if context.declares:
+        return last.verdict is False and not last.starts_line
+    return context.concludes and bool(cues.FALSE_ONES.search(context.sentence))
 
 
 def _leaves_some_open(outline: Outline, judged: set[str]) -> bool:
@@ -53,7 +73,11 @@ def _closing(outline: Outline, *, alone: bool = False) -> Pick | None:
     if not candidates or (alone and not candidates[-1].starts_line):
         return None
     last = candidates[-1]
-    first = next(claim for claim in candidates if claim.sentence is last.sentence)
+    first = next(
+        claim
+        for claim in candidates
+        if claim.sentence is last.sentence and (claim.mention.lettered or not last.mention.lettered)
+    )
     pick = with_company("closing", first, outline)
     if is_echo(pick.claims, outline):
         return Pick("echo")
@@ -118,7 +142,7 @@ def _is_named(claim: Claim, outline: Outline) -> bool:
             context.sentence.endswith(("is ", "is", "'s ", ", ", ": ")) or context.starts_sentence
         )
         return said and len(mention.letters) == 1
-    if mention.worded and not any(map(str.isalpha, outline.plain[mention.start : mention.end])):
+    if mention.worded and _FIGURE.fullmatch(outline.plain, mention.start, mention.end):
         # Prose is full of numbers, so one counts only as the point of the last sentence.
         rest = context.after.rstrip(". ")
         in_last = len(rest) < REACH / 2 and not cues.SENTENCE_END.search(rest)

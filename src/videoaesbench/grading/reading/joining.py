@@ -51,6 +51,8 @@ def _starts_afresh(first: Mention, gap: str, second: Mention, text: str) -> bool
     """Whether the second mention begins a thought of its own, though only a stop or comma parts them."""
     if _OWN_VERB.match(text, second.end) and gap.strip() not in ("and", "", "/", "&"):
         return True  # "B, and C is wrong."
+    if gap == " " and first.labelled and second.flaw:
+        return True  # "(C) X, then Y": the capital begins the option's words.
     given = text.endswith(("nswer is ", "nswer: "), 0, first.start)
     if given and gap[:1] in (",", ";") and _ARE_WRONG.match(text, second.end):
         return True  # "The answer is B; A and C are wrong."

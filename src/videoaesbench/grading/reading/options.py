@@ -27,6 +27,7 @@ _NONE = re.compile(
     r"""(?ix) \bnone\ of\ (?: them | these | the\ (?:(?:given|provided|above|listed|four)\ )?
         (?:above|options|choices|answers|statements) )
     | (?<=answer:\ )none\b | (?<=answer\ is\ )(?:none|unknown|not\ (?:among|listed|one\ of|in\ the))
+    | \bnot\ (?:one\ of|among|in)\ the\ (?:(?:given|provided)\ )?(?:options|choices)
     | (?<=answer\ )(?:cannot|can't)\ be\ determined | 以上都不[是对]?"""
 )
 _ORDINALS = ["first", "second", "third", "fourth", "fifth", "sixth"]
@@ -62,6 +63,8 @@ def _by_letter(text: str, known: str) -> Iterator[Mention]:
         may_be_word = said.islower() or (said in ("A", "I") and not match["noun"])
         if may_be_word and not AFTER_LETTER.match(text, match.end("letters")):
             continue
+        if said == "a" and start > 0 and end == start + 1 and text.startswith(" (", end):
+            continue  # "It is a (C) close-up."
         unknown = len(letters) == 1 and letters not in known
         if unknown and (said.islower() or not CLAUSE_END.match(text, end)):
             continue

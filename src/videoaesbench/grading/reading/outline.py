@@ -58,7 +58,8 @@ class Outline:
             stop_of_label = bool(sentence) and _is_label(sentence[-1], gap, context)
             if cues.SENTENCE_END.search(gap, stop_of_label):
                 sentence = []
-            if not context.supposed:
+            spelt_out = mention.lettered and mention.worded and context.bullet is not None
+            if spelt_out or not context.supposed:
                 verdict = claims[-1].verdict if claims and context.likewise else context.verdict
                 claims.append(Claim(mention, context, at, sentence, verdict))
                 sentence.append(claims[-1])

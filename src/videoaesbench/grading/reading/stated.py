@@ -106,7 +106,10 @@ def _opening(outline: Outline) -> Pick | None:
     rivals = [claim for claim in claims if not claim.letters <= chosen]
     if outline.truth:
         return Pick("contradiction") if _turns_at_once(first, rivals) else pick
-    if first.context.after.startswith(":") and _turns_at_once(first, rivals):
+    asserted = [
+        rival for rival in rivals if rival.context.suggested or first.context.after[:1] == ":"
+    ]
+    if not outline.many and _turns_at_once(first, asserted):
         return Pick("contradiction")
     if any(rival.verdict and not (outline.many and rival.context.added) for rival in rivals):
         return Pick("contradiction") if first.context.ends_line and not first.verdict else None
