@@ -35,7 +35,7 @@ def test_a_set_has_every_type_and_clips_that_differ_only_by_the_edit(video, tmp_
     heard = []
     made = make_probes([video], tmp_path / "out", per_video=10, progress=lambda *p: heard.append(p))
     assert (made.count, made.skipped, made.failed) == (10, (), ())
-    assert heard == [(done, 10) for done in range(11)]
+    assert heard == [(done, 10) for done in range(1, 11)]
     assert len({row["type"] for row in rows(made)}) == 4
     assert {row["source_video"] for row in rows(made)} == {"holiday.mp4"}
     clips = [made.path.parent / row["video"] for row in rows(made)]

@@ -66,7 +66,8 @@ def skyline(rng: np.random.Generator, peaks: int, width: int = WIDTH) -> Floats:
 
 def below(line: Floats) -> Floats:
     """1 under a line of heights and 0 over it, with a smooth edge."""
-    return np.asarray(np.clip(Y - line + 0.5, 0, 1))
+    depth: Floats = Y - line + 0.5
+    return depth.clip(0, 1)
 
 
 def stencil(amount: Floats) -> Image.Image:

@@ -35,7 +35,7 @@ def make_probes(
     edits: Sequence[str] | None = None,
     progress: Callable[[int, int], None] | None = None,
 ) -> ProbeSet:
-    """Write `out`/questions.jsonl and its clips. `progress` hears (questions done, in all)."""
+    """Write `out`/questions.jsonl and its clips. After each, `progress` hears (done, in all)."""
     if not videos:
         raise InputError("name at least one video to probe")
     if not 1 <= per_video <= _MOST_PER_VIDEO:
@@ -76,7 +76,6 @@ def _film(
             done += 1
             progress(done, footage.total)
 
-    progress(0, footage.total)
     pool = ThreadPoolExecutor(min(os.cpu_count() or 1, PER_MOMENT))
     try:
         for source, moment, seen, count in footage:
