@@ -61,13 +61,12 @@ def skyline(rng: np.random.Generator, peaks: int, width: int = WIDTH) -> Floats:
         count = int(peaks * 2.1**octave) + 2
         heights = rng.uniform(-1, 1, count)
         line += np.interp(np.linspace(0, count - 1, width), range(count), heights) / 2.05**octave
-    return line - line.mean()
+    return line - float(line.mean())
 
 
 def below(line: Floats) -> Floats:
     """1 under a line of heights and 0 over it, with a smooth edge."""
-    depth: Floats = Y - line + 0.5
-    return depth.clip(0, 1)
+    return (Y - line + 0.5).clip(0, 1)
 
 
 def stencil(amount: Floats) -> Image.Image:
