@@ -11,6 +11,8 @@ from PIL import Image
 
 from videoaesbench.video.errors import Unreadable
 
+# Without these, a frame that keeps its size takes a path that darkens it and can skip columns.
+_ACCURATE = Interpolation.ACCURATE_RND | Interpolation.FULL_CHR_H_INT
 # Code points of ITU-T H.273.
 _KNOWN_MATRICES = {1, 4, 5, 6, 7, 9}
 _BT2020_MATRICES = {9, 10}
@@ -64,7 +66,7 @@ class Display:
             format="gbrp16le" if beyond_sdr else "gbrp",
             src_colorspace=matrix,
             dst_colorspace=matrix,
-            interpolation=Interpolation.AREA if averaged else Interpolation.BICUBIC,
+            interpolation=_ACCURATE | (Interpolation.AREA if averaged else Interpolation.BICUBIC),
             threads=1,
         )
         if beyond_sdr:

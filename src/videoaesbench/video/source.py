@@ -17,7 +17,7 @@ from videoaesbench.video.errors import Unreadable
 # would happily draw as a video.
 _FORMATS = (
     "mov,matroska,avi,mpegts,mpeg,flv,asf,ogg,gif,apng,mxf,nut,ivf,dv,rm,wtv,yuv4mpegpipe,"
-    "h264,hevc,obu,m4v,mpegvideo,mjpeg,image2,jpeg_pipe,png_pipe,webp_pipe"
+    "h264,hevc,obu,m4v,mpegvideo,mjpeg,jpeg_pipe,png_pipe,webp_pipe"
 )
 # These describe their streams in a header, so FFmpeg needn't decode a frame to learn about them.
 _DESCRIBED = {"format_whitelist": "mov,matroska", "codec_whitelist": "none"}
@@ -54,7 +54,12 @@ class Source:
     def open(self, *, quick: bool) -> Iterator[Track]:
         if not stat.S_ISREG(self.path.stat().st_mode):
             raise Unreadable("not a file")
-        with self.path.open("rb", buffering=0) as file, _container(file, quick) as container:
+        with (
+            self.path.open("rb", buffering=0) as named,
+            # With no name to go by, FFmpeg judges the file by its content.
+            open(named.fileno(), "rb", buffering=0, closefd=False) as file,
+            _container(file, quick) as container,
+        ):
             stream = _main_stream(container)
             # Videos are decoded side by side, and threads would hide which frame is damaged.
             stream.codec_context.thread_count = 1

@@ -60,8 +60,9 @@ class Timeline:
 
     def span(self, start: float, seconds: float | None) -> range:
         """The pictures on display at any moment of a span."""
-        first = round(max(0.0, start) / self.tick)
-        stop = self.end if seconds is None else round((start + seconds) / self.tick)
+        # The nudges stop a float's error from taking in a neighbouring picture.
+        first = math.floor(max(0.0, start) / self.tick + 1e-4)
+        stop = self.end if seconds is None else math.ceil((start + seconds) / self.tick - 1e-4)
         if first >= min(stop, self.end):
             return range(0)
         return range(bisect_right(self.starts, first) - 1, bisect_left(self.starts, stop))
