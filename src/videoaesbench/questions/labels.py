@@ -17,8 +17,8 @@ _SPELLINGS = {
         "multiple-answers multiple-response multi-label select-all mcq-multi multi-mcq "
         "mcq-multiple multiple-choice-multi 多选 多选题",
         SOME_CHOICE: "multiple-choice multiple-choices multi-choice multiple multi mc mcq 选择题",
-        "true_false": "true-or-false tf tfq tof t-or-f yes-no yes-or-no yn bool boolean binary judge "
-        "judgement judgment 判断 判断题",
+        "true_false": "true-or-false tf tfq tof t-or-f yes-no yes-or-no yn bool boolean binary "
+        "judge judgement judgment 判断 判断题",
         "open_ended": "open open-end oe oeq free-form free-text free-response short-answer essay "
         "descriptive 开放 开放题 问答题 简答题",
     },
