@@ -26,6 +26,9 @@ from videoaesbench.models.local.network import Network
 from videoaesbench.video.frame import Sampling
 from videoaesbench.video.pool import read_frames
 
+sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
+from local.tiny_models import conversation, qwen
+
 QUESTIONS = {
     "single_choice": (
         "Which shot size does the video mostly use?",
@@ -83,16 +86,9 @@ def request(frames, kind, ending=""):
 
 def generate(model, processor, asked, **limits):
     """One turn of the loop that most people would write. Returns the new tokens."""
-    images = iter(asked.images)
-    content = [
-        {"type": "text", "text": ("\n" if index else "") + part}
-        if isinstance(part, str)
-        else {"type": "image", "image": next(images)}
-        for index, part in enumerate(asked.parts)
-    ]
     tiles = hasattr(processor.image_processor, "do_image_splitting")
     inputs = processor.apply_chat_template(
-        [{"role": "user", "content": content}],
+        conversation(asked),
         add_generation_prompt=True,
         tokenize=True,
         return_dict=True,
@@ -144,9 +140,6 @@ def on_clips(args):
 
 
 def random_model(tiny, corpus):
-    sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
-    from local.tiny_models import qwen
-
     text = ({} if tiny else TEXT_8B) | {"max_position_embeddings": 32768}
     config, processor = qwen(
         text=text, vision=({} if tiny else VISION_8B) | {"patch_size": 16}, corpus=corpus

@@ -6,7 +6,7 @@ import random
 import pytest
 import torch
 import transformers as tf
-from local.tiny_models import FAMILIES, ask_all, auto_class, request
+from local.tiny_models import FAMILIES, ask_all, auto_class, conversation, request
 from PIL import Image
 
 from videoaesbench.models.base import CallError, Fault, Request
@@ -25,15 +25,8 @@ class Reference:
         self.options = {"do_image_splitting": False} if family == "smolvlm" else {}
 
     def inputs(self, asked):
-        images = iter(asked.images)
-        content = [
-            {"type": "text", "text": ("\n" if index else "") + part}
-            if isinstance(part, str)
-            else {"type": "image", "image": next(images)}
-            for index, part in enumerate(asked.parts)
-        ]
         return self.processor.apply_chat_template(
-            [{"role": "user", "content": content}],
+            conversation(asked),
             add_generation_prompt=True,
             tokenize=True,
             return_dict=True,

@@ -70,16 +70,20 @@ def test_closed_answers_pass_open_ones_and_closing_frees_all(local, endless, mon
 
 
 def test_the_batch_halves_when_memory_runs_out(local):
-    expected, refused = ask_all(local("qwen"), REQUESTS), []
+    unhindered, model = (local("qwen", extra={"min_new_tokens": 12}) for _ in range(2))
+    expected, refused, waited = ask_all(unhindered, REQUESTS), [], []
 
     def at_most_two_rows(module, rows, tokens):
+        if not waited:  # Hold the first pass until there is enough to fill a batch.
+            with model._engine._changed:
+                waited.append(model._engine._changed.wait_for(lambda: model._engine._ready[2:]))
         if rows > 2:
             refused.append(rows)
             raise torch.OutOfMemoryError("CUDA out of memory")
 
     with before_each_pass(at_most_two_rows):
-        assert ask_all(local("qwen"), REQUESTS) == expected
-    assert 1 <= len(refused) <= 3
+        assert ask_all(model, REQUESTS) == expected
+    assert refused == [3]
 
 
 @pytest.mark.parametrize("family", ["qwen", "hybrid"])

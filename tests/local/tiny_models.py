@@ -212,6 +212,18 @@ def request(prompt, video=None, frames=2, **more):
     return Request((*parts, prompt), **more)
 
 
+def conversation(asked):
+    """A request as transformers' own chat methods take it."""
+    images = iter(asked.images)
+    content = [
+        {"type": "text", "text": ("\n" if index else "") + part}
+        if isinstance(part, str)
+        else {"type": "image", "image": next(images)}
+        for index, part in enumerate(asked.parts)
+    ]
+    return [{"role": "user", "content": content}]
+
+
 def ask_all(model, requests):
     with ThreadPoolExecutor(len(requests)) as pool:
         return list(pool.map(model.ask, requests))

@@ -38,9 +38,8 @@ class Draft:
     def limit(self) -> int:
         if self._network.max_tokens or self._thinks:
             return self.most
-        return self._within_context(
-            ROOM_ON_CPU if self._network.model.device.type == "cpu" else ROOM
-        )
+        on_cpu = self._network.model.device.type == "cpu"
+        return self._within_context(ROOM_ON_CPU if on_cpu else ROOM)
 
     def add(self, token: int) -> bool:
         """Take the next token, and say whether the reply is over."""

@@ -171,7 +171,8 @@ class Scheduler:
 def _take_tokens(rows: list[_Row], logits: torch.Tensor) -> list[bool]:
     """Add a token to each reply, send those that are over, and say which they are."""
     broken = (~logits.amax(-1).isfinite()).tolist()
-    picks = [row.picker.pick(scores) for row, scores in zip(rows, logits.nan_to_num(), strict=True)]
+    logits = logits.nan_to_num(posinf=0)  # So that one broken row can't fail the others.
+    picks = [row.picker.pick(scores) for row, scores in zip(rows, logits, strict=True)]
     for row, token, failed in zip(rows, torch.cat(picks)[:, 0].tolist(), broken, strict=True):
         if failed:
             settle(row.call, overflow())
