@@ -96,14 +96,15 @@ def _correct(family: list[Pair]) -> list[Pair]:
 
 
 def _ranking(sheets: Mapping[str, Sheet], rows: Ints, pairs: Sequence[Pair]) -> list[Pair]:
-    """Best first. A rank is 1 plus the runs that really beat this one, or the rank above."""
+    """Best first. A run shares the rank above it unless a run of that rank really beats it."""
     order = sorted(sheets, key=lambda name: -sheets[name].scores.mean())
     real = {frozenset((pair["a"], pair["b"])) for pair in pairs if pair["real"]}
     ranking: list[Pair] = []
+    rank = 1
     for place, name in enumerate(order):
-        beaten_by = sum(frozenset((name, other)) in real for other in order[:place])
         tied = [other for other in order if other != name and frozenset((name, other)) not in real]
-        rank = max(beaten_by + 1, ranking[-1]["rank"] if ranking else 1)
+        if any(other not in tied for other in order[rank - 1 : place]):
+            rank = place + 1
         ranking.append({"name": name, "rank": rank, "tied_with": tied, **sheets[name].slice(rows)})
     return ranking
 

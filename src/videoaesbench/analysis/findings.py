@@ -1,7 +1,7 @@
 """A comparison in words."""
 
 import statistics
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 from typing import Any
 
@@ -17,7 +17,7 @@ MEASURES = {
     "shuffled": "seeing the frames in order",
     "rotated": "the order of the options, and luck",
 }
-_MOST_SLICES = 5
+_MOST_LISTED = 6
 
 
 def findings(comparison: Json) -> list[str]:
@@ -36,9 +36,10 @@ def _evidence(pair: Json, sign: int = 1) -> str:
 
 
 def _gaps(comparison: Json) -> Iterator[str]:
-    """Each run against the next in the ranking. `pairs` holds the rest."""
+    """Each run against the next in the ranking, then the real gaps that span more places."""
     pairs = {frozenset((pair["a"], pair["b"])): pair for pair in comparison["pairs"]}
-    for ahead, behind in pairwise(entry["name"] for entry in comparison["ranking"]):
+    names = [entry["name"] for entry in comparison["ranking"]]
+    for ahead, behind in pairwise(names):
         pair = pairs[frozenset((ahead, behind))]
         gap = f"{abs(pair['difference']):.1f} points"
         evidence = _evidence(pair, 1 if pair["b"] == ahead else -1)
@@ -46,9 +47,19 @@ def _gaps(comparison: Json) -> Iterator[str]:
             yield f"{ahead} beats {behind} by {gap}, and the gap is real ({evidence})."
         else:
             yield f"{ahead} and {behind} are tied: a gap of {gap} could be noise ({evidence})."
-    if len(pairs) > 1:
-        real = sum(pair["real"] for pair in pairs.values())
-        yield f"Real gaps among all {len(pairs)} pairs of runs: {real}."
+    wider = [
+        f"{ahead} over {behind}"
+        for place, ahead in enumerate(names)
+        for behind in names[place + 2 :]
+        if pairs[frozenset((ahead, behind))]["real"]
+    ]
+    if wider:
+        yield f"Real gaps across more than one place: {_listed(wider)}."
+
+
+def _listed(items: Sequence[str]) -> str:
+    more = f"; and {len(items) - _MOST_LISTED:,} more" if len(items) > _MOST_LISTED else ""
+    return "; ".join(items[:_MOST_LISTED]) + more
 
 
 def _control(loss: Json) -> str:
@@ -72,8 +83,7 @@ def _slices(comparison: Json) -> str:
     ]
     if not real:
         return "No gap within a single slice is real, given the number of slices tested."
-    more = f", and {len(real) - _MOST_SLICES:,} more" if len(real) > _MOST_SLICES else ""
-    return f"Real gaps within slices: {', '.join(real[:_MOST_SLICES])}{more}."
+    return f"Real gaps within slices: {_listed(real)}."
 
 
 def _power(comparison: Json) -> str:

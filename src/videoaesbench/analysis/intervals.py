@@ -38,8 +38,8 @@ def mean_interval(
 ) -> tuple[float, float, float]:
     """The mean of values from 0 to 1, and Wilson's interval at the effective sample size."""
     weights = np.ones(len(values)) if weights is None else weights
+    mean = float((weights * values).sum() / weights.sum())
     weights = weights / weights.sum()
-    mean = min(1.0, float(weights @ values))
     size = _effective_size(weights * (values - mean), weights, units, mean)
     return mean, _lower_bound(mean, size), 1 - _lower_bound(1 - mean, size)
 

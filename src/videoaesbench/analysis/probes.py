@@ -3,133 +3,127 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import takewhile
 from typing import Any
 
 import numpy as np
 
 from videoaesbench.analysis.intervals import Ints
-from videoaesbench.analysis.paired import ALPHA
 from videoaesbench.analysis.sheet import Sheet
 from videoaesbench.questions.question import LETTERS, Question
 
 RELIABLE = 0.75  # The usual criterion for a threshold of perception.
-_FALSE_ALARMS = 0.01  # The chance that a guesser earns any threshold in a run.
+_FALSE_ALARMS = 0.01  # The share of thresholds that may be luck, and of guessers who earn one.
+_LUCKY_RUNG = 0.1  # A strength is named only if a guesser would do as well there more rarely.
+_FEWEST_CATCHES = 4
 
 
 def probe_curves(questions: Sequence[Question], sheet: Sheet) -> dict[str, Any] | None:
     """A curve for each edit, from its closed questions. None if the set holds no probes."""
-    edited: dict[str, dict[float, list[int]]] = defaultdict(lambda: defaultdict(list))
-    unchanged: dict[str, list[int]] = defaultdict(list)
+    rows: dict[str, dict[float, list[int]]] = defaultdict(lambda: defaultdict(list))
     for index, question in enumerate(questions):
-        edit, strength = question.extra.get("edit"), _strength(question)
-        if not question.closed or not isinstance(edit, str):
-            continue
-        if edit == "none":
-            unchanged[str(question.extra.get("asks_about"))].append(index)
-        elif strength and question.extra.get("asks_about", edit) == edit:
-            edited[edit][strength].append(index)
-    return {
-        edit: _curve(
-            questions,
-            sheet,
-            {strength: np.array(rows) for strength, rows in sorted(edited[edit].items())},
-            np.array(unchanged[edit], dtype=np.intp),
-            _FALSE_ALARMS / len(edited),
-        )
-        for edit in sorted(edited)
-    } or None
+        if place := _place(question):
+            rows[place[0]][place[1]].append(index)
+    ladders = {
+        edit: _Ladder(questions, sheet, {s: np.array(own[s]) for s in sorted(own)})
+        for edit, own in sorted(rows.items())
+        if max(own) > 0
+    }
+    # Benjamini and Hochberg's rule, since every edit is one more try at being lucky.
+    lucks = sorted(ladder.luck for ladder in ladders.values())
+    passed = [luck for n, luck in enumerate(lucks, 1) if luck <= _FALSE_ALARMS * n / len(lucks)]
+    bar = max(passed, default=-1)
+    return {edit: ladder.describe(ladder.luck <= bar) for edit, ladder in ladders.items()} or None
 
 
-def _strength(question: Question) -> float | None:
+def _place(question: Question) -> tuple[str, float] | None:
+    """The curve that a question lies on, and where. An unchanged clip lies at 0."""
+    edit = question.extra.get("edit")
+    about = question.extra.get("asks_about", edit)
+    if not question.closed or not isinstance(about, str):
+        return None
+    if edit == "none":
+        return about, 0.0
     try:
         strength = abs(float(question.extra["strength"]))
     except (KeyError, TypeError, ValueError, OverflowError):
-        return None  # Another set may use these field names in its own way.
-    return strength if math.isfinite(strength) else None
+        return None  # Several edits at once, or a set with its own use for these fields.
+    return (about, strength) if about == edit and 0 < strength < math.inf else None
 
 
-def _curve(
-    questions: Sequence[Question],
-    sheet: Sheet,
-    levels: dict[float, Ints],
-    unchanged: Ints,
-    level: float,
-) -> dict[str, Any]:
-    unit = str(questions[next(iter(levels.values()))[0]].extra.get("unit") or "")
-    points = [{"strength": 0.0, **sheet.slice(unchanged)}] if len(unchanged) else []
-    points += [{"strength": strength, **sheet.slice(rows)} for strength, rows in levels.items()]
-    scored = {s: kept for s, rows in levels.items() if len(kept := sheet.scored(rows))}
-    outcome, threshold = _threshold(questions, sheet, scored, sheet.scored(unchanged), level)
-    words = {
-        "noticed": f"{threshold or 0:g} {unit}".strip(),
-        "none": "none reliably noticed",
-        "too_few": "too few questions to tell",
-    }
-    return {
-        "unit": unit,
-        "points": points,
-        "outcome": outcome,
-        "threshold": threshold,
-        "words": words[outcome],
-    }
+@dataclass
+class _Ladder:
+    """The questions on one edit."""
 
+    questions: Sequence[Question]
+    sheet: Sheet
+    rungs: dict[float, Ints]  # By strength, weakest first.
 
-def _threshold(
-    questions: Sequence[Question],
-    sheet: Sheet,
-    levels: dict[float, Ints],
-    unchanged: Ints,
-    level: float,
-) -> tuple[str, float | None]:
-    """The weakest strength from which every stronger one is answered reliably, and not by luck."""
-    reliable: list[float] = []  # Strongest first.
-    for strength in reversed(levels):
-        if sheet.scores[levels[strength]].mean() < RELIABLE:
-            break
-        reliable.append(strength)
-    # A model that always sees a change is right about every edit, and wrong about these.
-    cries_wolf = len(unchanged) > 0 and sheet.scores[unchanged].mean() <= 0.5
-    if levels and (not reliable or cries_wolf):
-        return "none", None
-    pooled = np.concatenate([unchanged, *(levels[strength] for strength in reliable)])
-    if not reliable or _luck(sheet, pooled, _best_habit(questions, sheet, pooled)) > level:
-        return "too_few", None
-    shown = [
-        s for s in reliable if _luck(sheet, levels[s], sheet.chances[levels[s]].mean()) < ALPHA
-    ]
-    return "noticed", min(shown, default=reliable[0])
+    def describe(self, beyond_luck: bool) -> dict[str, Any]:
+        unit = str(self.questions[self.rungs[max(self.rungs)][0]].extra.get("unit") or "")
+        threshold, outcome, words = None, "none", "none reliably noticed"
+        if beyond_luck:
+            shown = [s for s in self.reliable if self._luck(self._rows([s])) < _LUCKY_RUNG]
+            threshold, outcome = min(shown, default=self.reliable[0]), "noticed"
+            unproven = " or less" * (threshold > self.reliable[-1])
+            words = f"{threshold:g} {unit}".strip() + unproven
+        elif not self.tested or (self.reliable and self.reliable == self.tested):
+            outcome, words = "too_few", "none shown: too few questions"
+        return {
+            "unit": unit,
+            "points": [{"strength": s, **self.sheet.slice(rows)} for s, rows in self.rungs.items()],
+            "outcome": outcome,
+            "threshold": threshold,
+            "words": words,
+        }
 
+    @cached_property
+    def tested(self) -> list[float]:
+        """The strengths that have scores, strongest first."""
+        return [s for s in reversed(self.rungs) if s and len(self._rows([s]))]
 
-def _best_habit(questions: Sequence[Question], sheet: Sheet, rows: Ints) -> float:
-    """The most that guessing earns here, or giving one fixed answer to each type of question."""
-    by_letter, by_text = Counter[Any](), Counter[Any]()
-    for question in (questions[index] for index in rows):
-        key = question.answer
-        by_letter[question.type, key] += 1
-        if isinstance(key, tuple):
-            key = tuple(sorted(question.options[LETTERS.index(letter)] for letter in key))
-        by_text[question.type, key] += 1
-    best = Counter[Any]()
-    for (kind, _), count in (by_letter | by_text).items():
-        best[kind] = max(best[kind], count)
-    return max(best.total() / len(rows), float(sheet.chances[rows].mean()))
+    @cached_property
+    def reliable(self) -> list[float]:
+        """The strengths that are answered reliably, as are all stronger ones."""
+        unchanged = self._rows([0.0])
+        if len(unchanged) >= _FEWEST_CATCHES and self._right(unchanged) <= len(unchanged) / 2:
+            return []  # It sees changes where there are none.
+        scores = self.sheet.scores
+        return list(takewhile(lambda s: scores[self._rows([s])].mean() >= RELIABLE, self.tested))
 
+    @cached_property
+    def luck(self) -> float:
+        """The chance of doing as well without seeing. Certain, if one fixed answer would."""
+        everything = self._rows([0.0, *self.reliable])
+        if not self.reliable or self._right(everything) <= self._best_habit(everything):
+            return 1.0
+        return self._luck(self._rows(self.reliable))
 
-def _luck(sheet: Sheet, rows: Ints, rate: float) -> float:
-    """The chance of this many right or more, at a guesser's rate.
+    def _rows(self, strengths: Sequence[float]) -> Ints:
+        rows = [self.rungs[strength] for strength in strengths if strength in self.rungs]
+        return self.sheet.scored(np.concatenate([np.empty(0, np.intp), *rows]))
 
-    Keys are drawn at random, so a guesser's hits are independent even within a video.
-    """
-    if rate >= 1:
-        return 1.0
-    count, right = len(rows), round(float(sheet.scores[rows].sum()))
-    return sum(
-        math.exp(
-            math.lgamma(count + 1)
-            - math.lgamma(hits + 1)
-            - math.lgamma(count - hits + 1)
-            + hits * math.log(rate)
-            + (count - hits) * math.log1p(-rate)
-        )
-        for hits in range(right, count + 1)
-    )
+    def _right(self, rows: Ints) -> int:
+        return round(float(self.sheet.scores[rows].sum()))
+
+    def _luck(self, rows: Ints) -> float:
+        """Keys are drawn at random, so a guesser's hits are independent even within a video."""
+        hits = np.ones(1)
+        for chance in self.sheet.chances[rows]:
+            hits = np.convolve(hits, [1 - chance, chance])
+        return float(hits[self._right(rows) :].sum())
+
+    def _best_habit(self, rows: Ints) -> int:
+        """The most that one fixed answer to each type of question gets right."""
+        counts = Counter[tuple[str, str, object]]()
+        for question in (self.questions[index] for index in rows):
+            counts[question.type, "key", question.answer] += 1
+            if isinstance(question.answer, tuple):
+                texts = frozenset(question.options[LETTERS.index(key)] for key in question.answer)
+                counts[question.type, "text", texts] += 1
+        best = Counter[str]()
+        for (kind, _, _), count in counts.items():
+            best[kind] = max(best[kind], count)
+        return best.total()

@@ -35,7 +35,7 @@ def run_charts(summary: Json) -> dict[str, Chart]:
 def comparison_charts(comparison: Json, summaries: Mapping[str, Json]) -> dict[str, Chart]:
     inks, ranks = inks_of(comparison), rank_labels(comparison)
     board = [
-        Row(f"{ranks[e['name']]}  {e['name']}", e["n"], [_mark(e, inks.get(e["name"], "soft"))])
+        Row(f"{ranks[e['name']]} · {e['name']}", e["n"], [_mark(e, inks.get(e["name"], "soft"))])
         for e in comparison["ranking"]
     ]
     charts = [dot_plot("leaderboard", titled("Leaderboard", comparison), board, {})]
@@ -94,7 +94,7 @@ def _controls(comparison: Json, inks: Inks) -> Iterator[Chart]:
     widest = max(abs(bound) for loss in losses for bound in loss["ci95"])
     reach = next(edge for edge in (10, 20, 40, 60, 100) if edge >= widest)
     legend = {loss["run"]: inks.get(loss["run"], "soft") for loss in losses}
-    title = titled("Points that come from", comparison)
+    title = titled("Where the score comes from, in points", comparison)
     yield dot_plot("controls", title, rows, legend, -reach, reach)
 
 

@@ -44,7 +44,7 @@ def _leaderboard(comparison: Json) -> Table:
         titled("Leaderboard", comparison),
         [Column("Rank"), Column("Run"), *SCORE],
         [[ranks[entry["name"]], entry["name"], *cells(entry)] for entry in comparison["ranking"]],
-        "Runs marked = share a rank." if any("=" in rank for rank in ranks.values()) else "",
+        "Runs marked = are tied." if any("=" in rank for rank in ranks.values()) else "",
     )
 
 

@@ -9,7 +9,7 @@ from videoaesbench.report.drawing import Chart, Dot, Label, Line, Shape
 from videoaesbench.report.words import Json
 from videoaesbench.text import one_line
 
-_TRACK = 0.87  # The rest of the width holds the value.
+_TRACK = 0.86  # The rest of the width holds the value.
 _MOST_ROWS = 30
 
 Inks = Mapping[str, str]  # Each series' ink, by its name.

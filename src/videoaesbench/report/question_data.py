@@ -54,7 +54,9 @@ def question_data(runs: Mapping[str, Run], folder: Path, room: int) -> tuple[str
     views_room = 150 * len(set(wanted)) * (1 + len(listed))
     sheets, left_out = load_sheets(wanted, files, room - _size(words) - views_room)
     if left_out:
-        notes.append(f"To keep this file small, {plural(left_out, 'video')} have no frames here.")
+        notes.append(
+            f"Frames are left out for {plural(left_out, 'video')}, to keep this file small."
+        )
     numbers = {source: number for number, source in enumerate(sheets)}
     pictures = {
         "runs": [_describe(name, run, sheets, numbers) for name, run in runs.items()],

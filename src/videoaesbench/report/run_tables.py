@@ -79,7 +79,7 @@ def _habits(summary: Json) -> Table:
             [f"Single choice: chose {letter}", *cells(share), share["keys"]]
             for letter, share in habits["single_choice"]["letters"].items()
         ]
-        verdict = "real" if lean["real"] else "not shown"
+        verdict = "real" if lean["real"] else "could be noise"
         rows.append([f"Lean to {lean['letter']} ({verdict})", *cells(lean), None])
     for name, figure in habits.get("multiple_choice", {}).items():
         rows.append([f"Multiple choice: {name}", *cells(figure), None])

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from rich import box
 from rich.console import Console
+from rich.table import Column
 from rich.table import Table as Grid
 from rich.text import Text
 
@@ -34,7 +35,10 @@ def print_comparison(comparison: Json, console: Console) -> None:
                 _print_table(score_grid(comparison, field), console)
     for table in reversed(brief_comparison_tables(comparison)):
         _print_table(table, console)
-    _say(comparison["findings"], console)
+    bullets = Grid.grid(Column(), Column(overflow="fold"), padding=(0, 1))
+    for finding in comparison["findings"]:
+        bullets.add_row("-", Text(one_line(finding, 2000)))
+    console.print(bullets)
     _say(comparison["caveats"], console, "yellow")
 
 

@@ -51,6 +51,14 @@ function poster(question) {
   return make("span", { className: "poster" }, tile);
 }
 
+// A frame from each of a few videos, to head the page.
+function reel() {
+  const views = runs.map(run => [...run.views.values()]).find(own => own.length > 1) ?? [];
+  const step = Math.max(1, Math.floor(views.length / 12));
+  return views.filter((_, index) => index % step === 0).slice(0, 16)
+    .map(([sheet, places]) => frame(sheets[sheet], places[places.length >> 1]));
+}
+
 function framesSeen(question, index) {
   const run = runs[index];
   if (run.noFrames) return [make("p", { className: "note" }, run.noFrames)];
@@ -79,7 +87,8 @@ function frameGroups(question) {
 function clip(link) {
   const gone = make("p", { className: "note" }, "The clip is out of reach, or this browser can't play it.");
   if (link === null) return gone;
-  const video = make("video", { src: texts[link], controls: true, loop: true, muted: true, playsInline: true });
+  const autoplay = !matchMedia("(prefers-reduced-motion)").matches;
+  const video = make("video", { src: texts[link], controls: true, loop: true, muted: true, playsInline: true, autoplay });
   video.onerror = () => video.replaceWith(gone);
   return make("div", {}, video);
 }
@@ -204,3 +213,4 @@ form.oninput = filter;
 form.onsubmit = event => event.preventDefault();
 more.onclick = showMore;
 filter();
+document.getElementById("reel").append(...reel());

@@ -1,0 +1,95 @@
+import json
+from dataclasses import replace
+
+import pytest
+from analysis.made_up import OPEN, by_luck, graded, question, varied
+
+from videoaesbench.analysis.compare import Scored, compare_runs
+from videoaesbench.errors import InputError
+from videoaesbench.grading.grade import Grade, Status
+
+QUESTIONS = varied(400)
+
+
+def run(name, accuracy, seed=0, **settings):
+    usual = {"model": name, "judges": ("j",), "sampling": {"frames": 16}}
+    return Scored(name, QUESTIONS, by_luck(QUESTIONS, accuracy, seed), usual | settings)
+
+
+def test_ranking_shows_ties_and_real_gaps():
+    comparison = compare_runs([run("weak", 0.3, 1), run("a", 0.7, 2), run("b", 0.7, 3)])
+    assert [entry["rank"] for entry in comparison["ranking"]] == [1, 1, 3]
+    first, _, last = comparison["pairs"]
+    scores = {entry["name"]: entry["accuracy"] for entry in comparison["ranking"]}
+    assert (first["a"], first["b"]) == ("weak", "a")
+    assert first["difference"] == pytest.approx(scores["a"] - scores["weak"])
+    assert first["ci95"][0] < first["difference"] < first["ci95"][1]
+    assert first["real"] and first["p_value"] > first["p_raw"] and not last["real"]
+    words = " ".join(comparison["findings"])
+    assert "are tied" in words and "beats weak" in words and "would detect a gap" in words
+    assert comparison["caveats"] == []
+    assert json.loads(json.dumps(comparison, allow_nan=False)) == comparison
+
+
+def test_equal_models_rarely_show_a_gap_in_any_slice():
+    questions, alarms = varied(144), 0
+    for seed in range(25):
+        runs = [Scored(str(n), questions, by_luck(questions, 0.6, 3 * seed + n)) for n in range(3)]
+        alarms += "No gap within" not in " ".join(compare_runs(runs)["findings"])
+    assert alarms <= 2
+
+
+def test_every_differing_setting_is_named():
+    other = run("b", 0.5, judges=("k",), sampling={"frames": 8})
+    comparison = compare_runs([run("a", 0.5), other])
+    assert comparison["differences"]["sampling.frames"] == {"a": 16, "b": 8}
+    assert set(comparison["differences"]) == {"model", "judges", "sampling.frames"}
+    assert "Different judges" in comparison["caveats"][-1]
+
+
+@pytest.mark.parametrize(
+    "change",
+    [{"question": "Other?"}, {"options": ("w", "x")}, {"answer": ("B",)}, {"videos": ("x",)}],
+)
+def test_only_common_scored_questions_count(change):
+    ours = [question(n) for n in range(4)]
+    theirs = [replace(ours[0], **change), *ours[1:], question(9)]
+    a = Scored("a", ours, graded(ours, [1, 1, None, 0]))
+    b = Scored("b", theirs[::-1], graded(theirs, [0, 1, 1, 1, 1]))
+    comparison = compare_runs([a, b])
+    assert (comparison["n"], comparison["changed"]) == (2, 1)
+    assert comparison["pairs"][0]["difference"] == 50
+    assert comparison["left_out"] == {"a": 2, "b": 3}
+
+
+def test_videos_go_by_their_content():
+    def side(name, video, digest):
+        questions = [question(0, videos=(video,))]
+        return Scored(name, questions, graded(questions, [1]), videos={video: digest})
+
+    assert compare_runs([side("a", "x.mp4", "1"), side("b", "renamed.mp4", "1")])["n"] == 1
+    with pytest.raises(InputError, match="no scored question in common"):
+        compare_runs([side("a", "x.mp4", "1"), side("b", "x.mp4", "2")])
+
+
+def test_refusals_alone_never_stand_for_open_ended_questions():
+    questions = [question(0), question(1, OPEN)]
+    unjudged = [Grade("0", Status.GRADED, score=1), Grade("1", Status.NO_ANSWER, score=0)]
+    judged = Scored("b", questions, graded(questions, [1, 1]), {"judges": ["j"]})
+    comparison = compare_runs([Scored("a", questions, unjudged), judged])
+    assert comparison["n"] == 1 and comparison["closed_only"]
+
+
+def test_controls_say_where_the_score_comes_from():
+    runs = [
+        run("blind", 0.3, model="m", control="blind"),
+        run("other", 0.9),
+        run("m", 0.8),
+        run("still", 0.79, model="m", control="one-frame", sampling={"frames": 8}),
+    ]
+    comparison = compare_runs(runs)
+    seeing, motion = comparison["controls"]
+    assert seeing["run"] == "m" and seeing["real"] and 40 < seeing["ci95"][0] < 50
+    assert 0 < motion["difference"] < 3 and not motion["real"]
+    assert motion["also_differs"] == ["sampling.frames"]
+    assert "points from seeing the video, which is real" in " ".join(comparison["findings"])
