@@ -103,7 +103,11 @@ def test_the_test_survives_a_restart_and_becomes_a_baseline(page, serve, questio
 
 
 def test_checking_drafts(page, serve, drafts):
-    page.goto(serve(drafts, "--name", "Ann").url)
+    server = serve(drafts, "--name", "Ann")
+    page.goto(server.url.partition("?")[0])
+    settle(page)
+    assert "Open the link" in page.inner_text("#problem")
+    page.goto(server.url)
     watch(page)
     assert "secret" not in page.content().lower()
     press(page, "b", "Enter")
@@ -128,11 +132,3 @@ def test_checking_drafts(page, serve, drafts):
     rows = [json.loads(line) for line in Path("kept.jsonl").read_text().splitlines()]
     assert [row["id"] for row in rows] == ["secret-0", "secret-1", "secret-3"]
     assert (rows[0]["options"][1], rows[0]["answer"]) == ("Reddish", "B")
-
-
-def test_the_page_is_locked_without_its_link(page, serve, questions):
-    server = serve(questions, "--name", "Ann")
-    page.goto(server.url.partition("?")[0])
-    settle(page)
-    assert "Open the link" in page.inner_text("#problem")
-    assert "Which colour" not in page.content()

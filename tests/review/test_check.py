@@ -25,7 +25,7 @@ def test_the_answer_comes_first_and_stays(client, drafts):
     for action in ("accept", "reject", "edit"):
         desk.decide("Ann", 0, action, EDIT, status=422)
     assert desk.decide("Ann", 0, "answer", "B")["key"] == "A"
-    assert not {"key", "flags", "dimension"} & desk.card("Ben", 0).keys()
+    assert not {"key", "flags", "about"} & desk.card("Ben", 0).keys()
     desk.decide("Ann", 0, "answer", "A", status=422)
     assert client(drafts).card("Ann", 0)["answer"] == "B"
 

@@ -76,7 +76,9 @@ def test_a_runs_videos_can_have_moved(client, make_run):
         desk.post("prepare", status, video=desk.card("Ann", 0)["videos"][0])
 
 
-@pytest.mark.parametrize("name", ["iphone_dolbyvision_hlg_rot.mov", "vfr_444.mp4"])
+@pytest.mark.parametrize(
+    "name", ["iphone_dolbyvision_hlg_rot.mov", "vfr_444.mp4", "10bit_vp9_bt2020.webm"]
+)
 def test_a_copy_looks_as_the_model_saw_it(shared, name):
     path, copies = shared / "formats" / name, Copies()
     assert not plays_as_it_is(path)
@@ -85,7 +87,7 @@ def test_a_copy_looks_as_the_model_saw_it(shared, name):
     assert plays_as_it_is(copy)
     assert duration(copy) == pytest.approx(duration(path), abs=0.05)
     seen, shown = (next(pictures(video, 0, None, 24))[1].astype(int) for video in (path, copy))
-    assert np.abs(seen - shown).mean() < 3
+    assert np.abs(seen - shown).mean() < 6  # 4:2:0 blurs the edges of a colour chart.
 
 
 def test_a_taken_port_is_a_message():
@@ -97,3 +99,8 @@ def test_a_mode_that_does_not_fit_is_a_message(questions, make_run):
     for target, mode in ((questions, "grade"), (make_run().folder, "test")):
         result = CliRunner().invoke(app, ["review", str(target), "--mode", mode])
         assert (result.exit_code, f"--mode {mode} takes" in result.stderr) == (2, True)
+
+
+def test_a_folder_that_cannot_hold_decisions_is_refused_at_the_start(client, questions):
+    with pytest.raises(InputError, match="can't be saved"):
+        client(questions, reviews=questions / "reviews")

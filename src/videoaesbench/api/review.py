@@ -142,11 +142,14 @@ def _under_runs(questions: QuestionSet) -> Path:
 
 def _writable(folder: Path) -> Reviews:
     """Find out now, not after someone's first answer."""
+    nearest = next(path for path in (folder, *folder.absolute().parents) if path.exists())
     try:
-        folder.mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=folder).close()
+        tempfile.TemporaryFile(dir=nearest).close()
     except OSError as error:
-        raise InputError(f"decisions can't be saved in {folder}: {error.strerror}.") from None
+        raise InputError(
+            f"decisions can't be saved in {folder}: {error.strerror}. "
+            "Give a set --reviews DIR, or grade a copy of a run."
+        ) from None
     return Reviews(folder)
 
 

@@ -116,7 +116,7 @@ class CheckDesk(Desk):
         return card | {
             "answer": history.answers[reviewer],
             "key": key_as_reply(question),
-            "dimension": question.dimension,
+            "about": [question.id, *filter(None, [question.dimension])],
             "flags": [str(flag) for flag in (flags if isinstance(flags, list) else [flags])],
             "verdict": history.standing.get(reviewer),
         }

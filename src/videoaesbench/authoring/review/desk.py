@@ -9,7 +9,7 @@ from typing import Any, ClassVar
 from videoaesbench.questions.question import Question
 from videoaesbench.questions.taxonomy import QuestionType
 from videoaesbench.runs.calls import Clip
-from videoaesbench.runs.people import Action, Mode, Reviews, fingerprint
+from videoaesbench.runs.people import Mode, Reviews, fingerprint
 
 LONGEST_TEXT = 20_000
 
@@ -45,7 +45,7 @@ class Desk(ABC):
         return decision.value if decision else None
 
     def save(
-        self, place: int, reviewer: str, action: Action, value: object, version: str | None = None
+        self, place: int, reviewer: str, action: str, value: object, version: str | None = None
     ) -> None:
         self.reviews.add(
             reviewer,

@@ -12,13 +12,14 @@ from videoaesbench.analysis.intervals import Figure, beyond_chance, figure, unit
 from videoaesbench.authoring.review.check import History
 from videoaesbench.authoring.review.desk import Json
 from videoaesbench.questions.question import Question
+from videoaesbench.runs.people import Action
 
 
 def accepted(histories: Sequence[History], reviewers: int) -> list[Question]:
     return [_reviewed(history) for history in histories if _count(history, "accept") >= reviewers]
 
 
-def _count(history: History, action: str) -> int:
+def _count(history: History, action: Action) -> int:
     return list(history.standing.values()).count(action)
 
 

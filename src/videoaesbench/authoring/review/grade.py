@@ -23,7 +23,7 @@ class GradeDesk(Desk):
         return asked(question) | {
             "reference": question.answer,
             "reply": grade.reply,
-            "scale": sorted(SCALE.items()),
+            "scale": list(SCALE.items()),
             "points": self.own_value(place, reviewer),
         }
 

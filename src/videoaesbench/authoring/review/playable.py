@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from fractions import Fraction
-from itertools import pairwise
+from itertools import chain, pairwise
 from pathlib import Path
 from statistics import median_low
 
@@ -86,9 +86,9 @@ class Copies:
     def _evenly(self, path: Path, timeline: Timeline, fps: Fraction) -> Iterator[NDArray[np.uint8]]:
         """Repeat or skip pictures, so that a video with an uneven rate keeps its pace."""
         written = 0
-        ends = [*timeline.starts[1:], timeline.end]
-        for end, (_, pixels) in zip(ends, pictures(path, 0, None, MAX_SIDE), strict=False):
-            while written < max(1, round(end * timeline.tick * fps)):
+        the_end = (timeline.seconds, np.empty(0, np.uint8))
+        for (_, pixels), (end, _) in pairwise(chain(pictures(path, 0, None, MAX_SIDE), [the_end])):
+            while written < max(1, round(end * fps)):
                 if self._closed:
                     raise VideoError("the review was stopped")
                 written += 1
@@ -96,10 +96,10 @@ class Copies:
 
 
 def _rate(timeline: Timeline) -> Fraction:
-    """The mean rate, or the usual one where long pauses drag the mean down."""
+    """The usual rate, or the mean where the two differ only by the rounding of times."""
     gaps = [later - earlier for earlier, later in pairwise([*timeline.starts, timeline.end])]
     mean, usual = Fraction(timeline.end, len(gaps)), Fraction(max(1, median_low(gaps)))
-    gap = mean if mean < 1.05 * usual else usual
+    gap = mean if abs(mean - usual) < 0.03 * usual else usual
     return min(max(1 / (gap * timeline.tick), Fraction(1)), Fraction(MAX_FPS))
 
 

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from contextlib import closing, suppress
 from functools import cache
 
-from waitress import create_server
+from waitress.server import create_server
 
 from videoaesbench.authoring.review.app import Page, make_app
 from videoaesbench.authoring.review.desk import Review

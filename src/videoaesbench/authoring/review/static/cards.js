@@ -80,7 +80,7 @@ export function check(card, work) {
   const flags = card.flags.map((flag) => prose("li", flag));
   const flagged = card.edited ? "Flags, from before the edit" : "Flags";
   return [
-    ...heading(card, card.dimension?.replaceAll("_", " ") ?? "Draft"),
+    ...heading(card, card.about.join(" · ")),
     ...revealed(card),
     flags.length > 0 && titled(flagged, make("ul.flags", {}, flags)),
     problem(),

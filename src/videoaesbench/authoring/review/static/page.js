@@ -42,7 +42,10 @@ async function recover() {
 const slot = () => `unsaved ${name} ${card.card} ${card.seen}`;
 const work = {
   kept: () => JSON.parse(sessionStorage.getItem(slot())),
-  keep: (value) => sessionStorage.setItem(slot(), JSON.stringify(value)),
+  keep: (value) => {
+    sessionStorage.setItem(slot(), JSON.stringify(value));
+    byId("saved").hidden = value !== null;
+  },
   redraw: () => draw(cards[session.mode](card, work)),
   decide: step(async (action, value) => {
     if (action === "answer" && player.hasFailed()) {
@@ -67,7 +70,7 @@ function draw(nodes) {
 
 function notice(title, ...nodes) {
   moves.hidden = true;
-  player.show([]);
+  player.show({});
   draw([make("h1", {}, title), ...nodes, make("p", { id: "problem", role: "alert" })]);
 }
 
@@ -75,7 +78,7 @@ async function open(place) {
   card = await ask("card", { name, place });
   if (card.of !== done.length) ({ done } = await ask("progress", { name }));
   done[place] = card.done;
-  player.show(card.videos, card.next_videos);
+  player.show(card);
   work.redraw();
   const back = button("quiet", "Previous", "ArrowLeft", step(() => open(place - 1)));
   const on = step(() => (place + 1 < done.length ? open(place + 1) : finish()));
@@ -85,8 +88,8 @@ async function open(place) {
     back,
     make("span", { id: "place" }, `${place + 1} / ${done.length}`),
     button("quiet", "Next", "ArrowRight", on),
-    make("span.saved", {}, card.done && "Saved"),
-    button("quiet", "Next to do", "/", step(openNextToDo)),
+    make("span", { id: "saved", hidden: work.kept() !== null }, card.done && "Saved"),
+    button("quiet.apart", "Next to do", "/", step(openNextToDo)),
     button("quiet", "Finish for now", "End", step(finish)),
   );
   scrollTo(0, 0);
@@ -167,6 +170,9 @@ addEventListener("keydown", (event) => {
   event.preventDefault();
   // A key that is held down may move along, but never decides twice.
   if (!event.repeat || !panel.contains(control)) act();
+});
+addEventListener("beforeinput", (event) => {
+  if (main.ariaBusy === "true") event.preventDefault(); // It would be typed after the saving.
 });
 byId("show-help").onclick = () => help.showModal();
 help.onclick = () => help.close();

@@ -6,14 +6,14 @@ import { ask, pause } from "./server.js";
 const STEP = 1 / 25;
 const stage = byId("stage");
 const videos = () => [...stage.querySelectorAll("video")];
-let showing = "";
+let showing;
 
 export const hasFailed = () => Boolean(stage.querySelector(".failed"));
 
-export function show(ids, upcoming = []) {
+export function show({ card, videos: ids = [], next_videos: upcoming = [] }) {
   stage.hidden = !ids.length;
-  if (ids.join() !== showing || hasFailed()) {
-    showing = ids.join();
+  if (card !== showing) {
+    showing = card;
     for (const video of videos()) unload(video);
     stage.replaceChildren(...ids.map((id, at) => screen(id, ids.length > 1 && `Video ${at + 1}`)));
   }
@@ -36,7 +36,10 @@ function screen(id, caption) {
   bar.oninput = () => video.duration && (video.currentTime = bar.value * video.duration);
   bar.onchange = () => bar.blur();
   video.ontimeupdate = () => (bar.value = video.currentTime / video.duration || 0);
-  video.onloadeddata = () => (note.hidden = true);
+  video.onloadeddata = () => {
+    note.hidden = true;
+    figure.classList.toggle("upright", video.videoHeight > video.videoWidth);
+  };
   video.onclick = keys[" "];
 
   const fail = (message) => {
