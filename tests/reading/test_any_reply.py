@@ -16,9 +16,9 @@ SINGLE, MULTIPLE = QuestionType.SINGLE_CHOICE, QuestionType.MULTIPLE_CHOICE
 OPTIONS = ["A warm glow", "Cold light", "Soft backlight", "Neon"]
 PIECES = [
     *"ABCDEIa.,:()[]{}-*\n \x01\x03\x05İſ对",
-    *OPTIONS,
-    *["Answer: ", " is correct", " not ", " or ", " and ", "True", "no", "so ", "Wait, ", "option "],
-    *["<answer>", "</answer>", "</think>", "\\boxed{", '{"answer": ', "all of them", " to ", "None of them"],
+    *OPTIONS, "Answer: ", " is correct", " not ", " or ", " and ", "True", "no", "so ", "Wait, ",
+    "option ", "<answer>", "</answer>", "</think>", "\\boxed{", '{"answer": ', "all of them",
+    " to ", "None of them",
 ]  # fmt: skip
 
 

@@ -11,12 +11,13 @@ def truth(reply, options=(), **more):
 @pytest.mark.parametrize(
     "shape",
     [
-        "X", "X.", " **X**", "(X)", "Answer: X", "The answer is X.", "<answer>X</answer>", "A. X", "(B) X",
-        r"\boxed{\text{X}}", '{"answer": "X"}', '{"answer": X}', "X, the light is soft.", "答案：X",
-        "X. The colours are true to life and give no false impression.", "X\nThe light is soft.",
-        "X because the light is soft.", "The statement is X.", "That is X.", "It's X.", "I think it is X.",
-        "The light is soft.\n\nX", "The light is soft, so the claim is X.", "True or False? X.",
-        "True or False: X", "True/False: The light is soft.\nAnswer: X", "No doubt it is X.",
+        "X", "X.", " **X**", "(X)", "Answer: X", "The answer is X.", "<answer>X</answer>", "A. X",
+        "(B) X", r"\boxed{\text{X}}", '{"answer": "X"}', '{"answer": X}', "X, the light is soft.",
+        "答案：X", "X. The colours are true to life and give no false impression.",
+        "X\nThe light is soft.", "X because the light is soft.", "The statement is X.",
+        "That is X.", "It's X.", "I think it is X.", "The light is soft.\n\nX",
+        "The light is soft, so the claim is X.", "True or False? X.", "True or False: X",
+        "True/False: The light is soft.\nAnswer: X", "No doubt it is X.",
         "The statement that the light is not soft is X.", 'The statement "There is no blur" is X.',
         "The light is soft. Answer with True or False.\nX", "The answer is X in general.",
         "The answer is X that the light is soft.", "<think>True? False?</think>X", "Verdict: X",
@@ -35,9 +36,10 @@ def test_the_word_is_read_however_it_is_put(shape):
 @pytest.mark.parametrize(
     "reply",
     [
-        "Yes", "yes.", "Yes, it is.", "Yes it is", "T", "Correct.", "That's correct.", "对", "是的。", "正确",
-        "这个说法是正确的。", "答案：对", "Ｔｒｕｅ", "Not false.", "True, not false.", "Yes, there is no blur.",
-        "The statement is accurate.", "False. Wait, actually it is true.", "Yes, true.", "Yes. True.",
+        "Yes", "yes.", "Yes, it is.", "Yes it is", "T", "Correct.", "That's correct.", "对",
+        "是的。", "正确", "这个说法是正确的。", "答案：对", "Ｔｒｕｅ", "Not false.",
+        "True, not false.", "Yes, there is no blur.", "The statement is accurate.",
+        "False. Wait, actually it is true.", "Yes, true.", "Yes. True.",
         "It is true that the background is blurred.", "The statement holds true.",
     ],
 )  # fmt: skip
@@ -48,10 +50,11 @@ def test_true(reply):
 @pytest.mark.parametrize(
     "reply",
     [
-        "No", "No.", "No, it is not.", "F", "Incorrect", "Not true.", "That is not true.", "It isn't true.",
-        "The statement is not true.", "The statement isn't correct.", "Untrue", "错", "错误", "不对", "不正确",
-        "否", "不是", "该说法不正确。", "答案是错误的", "Yes, the statement is false.", "False, not true.",
-        "True. Correction: False.", "No, that is not true.", "不，画面很清晰。",
+        "No", "No.", "No, it is not.", "F", "Incorrect", "Not true.", "That is not true.",
+        "It isn't true.", "The statement is not true.", "The statement isn't correct.", "Untrue",
+        "错", "错误", "不对", "不正确", "否", "不是", "该说法不正确。", "答案是错误的",
+        "Yes, the statement is false.", "False, not true.", "True. Correction: False.",
+        "No, that is not true.", "不，画面很清晰。",
         "It is not true that the background is blurred.", "The claim is not accurate.",
     ],
 )  # fmt: skip
@@ -62,14 +65,16 @@ def test_false(reply):
 @pytest.mark.parametrize(
     "reply",
     [
-        "", "True or False", "True/False", "True or False?", "Yes or no", "Yes and no.", "True\nFalse",
-        "A. True\nB. False", "Answer with True or False.", "The answer is either true or false.",
-        "No doubt the light matters.", "No one can say.", "No idea.", "No video was provided.",
-        "True colours are hard to judge.", "It gives a false sense of depth.", "Partly true.",
-        "The statement is not necessarily true.", "I cannot tell whether it is true.", "Is it true?",
-        "I can't say that the statement is true.", "Neither true nor false.", "The exposure is correct.",
-        "It could be true or it could be false.", "A", "B", "对比度很高。", "是否正确无法判断", "对还是错",
-        "The colours look true.", "It is true that it is dark, but the subject is lit.", "N/A",
+        "", "True or False", "True/False", "True or False?", "Yes or no", "Yes and no.",
+        "True\nFalse", "A. True\nB. False", "Answer with True or False.",
+        "The answer is either true or false.", "No doubt the light matters.", "No one can say.",
+        "No idea.", "No video was provided.", "True colours are hard to judge.",
+        "It gives a false sense of depth.", "Partly true.",
+        "The statement is not necessarily true.", "I cannot tell whether it is true.",
+        "Is it true?", "I can't say that the statement is true.", "Neither true nor false.",
+        "The exposure is correct.", "It could be true or it could be false.", "A", "B",
+        "对比度很高。", "是否正确无法判断", "对还是错", "The colours look true.",
+        "It is true that it is dark, but the subject is lit.", "N/A",
         "I don't think the statement is true.", "Sorry, no video is attached.",
     ],
 )  # fmt: skip

@@ -44,7 +44,7 @@ class Context:
 
     @cached_property
     def of_statement(self) -> re.Match[str] | None:
-        """It ends "The statement is ..."."""
+        """The "statement is" that leads up to it."""
         return cues.OF_THE_STATEMENT.search(self.sentence)
 
     @cached_property
@@ -68,8 +68,12 @@ class Context:
         return bool(in_list and cues.NEGATED_LIST.search(self._lead))
 
     @cached_property
+    def denied(self) -> bool:
+        return bool(cues.DENIED.match(self.after))
+
+    @cached_property
     def verdict(self) -> bool | None:
-        if self.negated or cues.DENIED.match(self.after):
+        if self.negated or self.denied:
             return False
         return self.affirmed or None
 

@@ -22,7 +22,8 @@ _IS = rf"(?:is|are|(?:would|should|must|will|has_to|seems_to|appears_to)_{_ADVER
 _BEST = r"""(?:correct|right|best|final|closest|true|valid|applicable|selected|chosen|my|our|only
     |(?:most_|more_)?(?:appropriate|accurate|suitable|fitting|relevant)
     |(?:most|more)_(?:likely|plausible|reasonable))"""
-_NOUN = r"(?:answer|option|choice|statement|letter|selection|description|response|one|match|fit|pick|guess)"
+_NOUN = r"""(?:answer|option|choice|statement|letter|selection|description|response|one|match|fit
+    |pick|guess)"""
 _GOOD = r"(?:correct|true|right|accurate|valid|applicable|appropriate|present|supported|selected)"
 _BAD = r"""(?:incorrect|false|wrong|inaccurate|invalid|inappropriate|absent|irrelevant|unlikely
     |unsupported|ruled_out|eliminated|excluded|out|tempting|misleading|a_distractor|less|too)"""
@@ -35,7 +36,8 @@ _ASIDE = r"(?:_?\([^()\n]{1,80}\)|,_[^,.\n]{1,60},)?,?"
 # Giving an answer.
 MARKED = _cue(rf"([{TAG}{BOX}{JSON}]){_FILLER}")
 DECLARED = _cue(
-    rf"""(?: \b(?: answers?(?!_the\b|_this\b) | {_BEST}_{_NOUN}s? | (?<=the_)correct_[a-z]++ ) (?:\(s\))?
+    rf"""(?: \b(?: answers?(?!_the\b|_this\b) | {_BEST}_{_NOUN}s? | (?<=the_)correct_[a-z]++ )
+            (?:\(s\))?
             (?: [^.@\n:,]{{0,90}}?\b{_IS} | ,[^.@\n:,]{{1,60}},_{_IS} | 's
               | (?:_letters?|_here)?_?[:=\n-] )
         | (?:^|\n) (?: (?:final_)?answer\b | ans[.:] | (?:option|choice|selected|selection|verdict
@@ -45,12 +47,14 @@ DECLARED = _cue(
             |opt_for|lean(?:ing)?_towards?|vote_for|settle_on|stick_with|suggest|prefer)\b
         | \b(?:following|these)_(?:\w+_)?(?:apply|are_{_GOOD}): | \bthat_appl(?:y_are|ies_is)
         | \b(?:change|revise|correct)_my_answer_to
-        | 答案(?:应该?|就)?[是为:]? | (?:正确|最佳|合适|符合)的?(?:选项|是)(?:应该?)?[是为有:]? | 选项[是为]
+        | 答案(?:应该?|就)?[是为:]? | 选项[是为]
+        | (?:正确|最佳|合适|符合)的?(?:选项|是)(?:应该?)?[是为有:]?
         | (?<![不别可])(?:选择?|答:) ) {_FILLER}"""
 )
 DECLARED_AFTER = _cue(
     rf"""{_ASIDE}_{_ADVERBS} (?: (?:{_IS}|as)_{_ADVERBS} | (?=the_) ) (?:the_|my_)?
-        (?: (?:{_BEST}_){{0,2}}answers? | (?:{_BEST}_){{1,2}}(?:option|choice)s? )\b(?!_(?:when|if)\b)
+        (?: (?:{_BEST}_){{0,2}}answers? | (?:{_BEST}_){{1,2}}(?:option|choice)s? )
+        \b(?!_(?:when|if)\b)
     | _?[是为](?:正确|最佳)的?(?:答案|选项)"""
 )
 OF_THE_STATEMENT = _cue(
@@ -98,8 +102,9 @@ CALLED_WRONG = _cue(
     r"_(?:is|are|was)(?:_(?:incorrect|wrong)|(?:_not|n't)_(?:correct|right|the_(?:\w+_)?answer))"
 )
 FALSE_ONES = _cue(r"\b(?:false|incorrect|wrong)_[a-z()]+_(?:is|are)[_(]*+(?:are\)_)?\Z")
-_NOT = r"""(?: \b(?:not(?!_only)|no|never|neither|nor|without|except|excluding|than|instead_of|unlike|cannot
-    |opposed_to|over(?=_\Z)(?<=@_over)|lacks?|lacking|absence|rul(?:e|es|ing)_out|eliminat\w+|exclud\w+|reject\w*|incorrect
+_NOT = r"""(?: \b(?:not(?!_only)|no|never|neither|nor|without|except|excluding|than|instead_of
+    |unlike|cannot|opposed_to|(?<=@_)over(?=_\Z)|lacks?|lacking|absence|rul(?:e|es|ing)_out
+    |eliminat\w+|exclud\w+|reject\w*|incorrect
     |wrong|least|far_from|none)\b | n't | 不是 | 不选 | 而非 | 排除 | 没有 | 并非 )"""
 _NO_TURN = r"(?!\b(?:but|so|because|thus|therefore|doubt|only|instead)\b|而是)"
 NEGATED = _cue(
@@ -109,7 +114,8 @@ NEGATED = _cue(
 )
 # Before a cue, only a negation that governs the cue counts: "I don't think the answer is".
 NEGATED_CUE = _cue(
-    rf"""{_NOT}_? (?: (?:\w+_){{0,2}}(?:think|say|believe|sure|mean|certain|conclude|claim)_(?:that_)?
+    rf"""{_NOT}_?
+    (?: (?:\w+_){{0,2}}(?:think|say|believe|sure|mean|certain|conclude|claim)_(?:that_)?
         | likely_ )? (?:the_)? \Z"""
 )
 # "There is no glow, haze or flare": a negation reaches over the commas of a list with "or".
@@ -119,11 +125,12 @@ EXCEPTED = _cue(r"\b(?:except(?:_for)?|but(?:_not)?|excluding|apart_from|other_t
 
 # Only supposing.
 SUPPOSED = _cue(
-    r"""(?<!even_)\b(?:if|whether(?![^,]*or_not,)|unless|suppose|assuming|otherwise|e\.g|for_example|such_as|format
-        |at_first|initially|(?:might|may|could)_(?:think|say|argue|assume))\b
+    r"""(?<!even_)\b(?:if|whether(?![^,]*or_not,)|unless|suppose|assuming|otherwise|e\.g
+        |for_example|such_as|format|at_first|initially|(?:might|may|could)_(?:think|say|argue|assume))\b
         (?!_i_(?:had|have|must|were)|_pressed|_forced|_(?:you|we)_(?:look|watch|consider))
         (?:(?!\b(?:but|however|so|therefore)\b).)*+\Z
-    | \b(?:second|next|another|other|alternative|initial|original|previous)[_-](?:possible_|likely_)?\Z
+    | \b(?:second|next|another|other|alternative|initial|original|previous)
+        [_-](?:possible_|likely_)?\Z
     | 如果 | 假如 | 是否"""
 )
 CONCEDED = _cue(r"^_?(?:while|although|though)\b[^,]*\Z")
@@ -131,15 +138,15 @@ OTHER_NAME = _cue(r"\b(?:plan|video|clip|frame|camera|point|angle|type|figure|vi
 CONDITIONAL = _cue(r"[^.\n,@]{0,40}?\?|,?_(?:only_)?(?:if|unless)\b(?!_(?:i|we|you)\b)")
 SURVEYS = _cue(r"\b(?:let's|let_me|let_us|to_(?:find|determine)|each)\b[^.\n]*\n\Z")
 ALTERNATIVE = _cue(
-    r"""(?: \b(?:or|maybe|perhaps|alternatively|possibly|(?:could|might|may)_(?:also_)?be) | 或者? )
-    [ ,]*+\Z"""
+    r"""(?: \b(?:or|maybe|perhaps|alternatively|possibly|(?:could|might|may)_(?:also_)?be)
+    | 或者? ) [ ,]*+\Z"""
 )
 REFUSES = _cue(
     r"""\b(?:cannot|can't|can_not|unable_to|not_able_to|impossible_to|not_possible_to|hard_to
         |difficult_to)_(?:\w+_){0,2}?(?:see|view|watch|determine|tell|say|answer|choose|access
         |provide|analy[sz]e|assess|judge|help|assist|know|decide|conclude)
-    | not_enough_information | insufficient_(?:information|context) | please_(?:provide|upload|share)
-    | (?:don't|do_not)_know | not_sure | 无法 | 不确定"""
+    | not_enough_information | insufficient_(?:information|context)
+    | please_(?:provide|upload|share) | (?:don't|do_not)_know | not_sure | 无法 | 不确定"""
 )
 
 # The layout of sentences and lists.
@@ -149,13 +156,14 @@ ENDS_CLAUSE = _cue(r"_?(?:[^\w\s?]|\n|\Z|(?:because|since|as|due_to|for|rather|e
 ENDS_LINE = _cue(rf"[_.,;)\]。{CLOSED}]*+(?:\n|\Z)")
 CONTINUES = _cue(r"(?:[,;]|\b(?:and|also|as_well_as|plus)|和)_?(?:the_)?\Z")
 PREAMBLE = _cue(
-    r"""(?: (?:sure|ok|okay|well|hmm+|certainly|of_course|definitely|probably|clearly|mostly|only|both|just
-    |the|an?)\b | [\W\d] )*+"""
+    r"""(?: (?:sure|ok|okay|well|hmm+|certainly|of_course|definitely|probably|clearly|mostly|only
+    |both|just|the|an?)\b | [\W\d] )*+"""
 )
 ITEM_START = _cue(rf"_?[:|({_TICKS}{_CROSSES}-]")
 # In the text of a list's item: "... - Correct.", "This is not the case", "✗".
 ITEM_VERDICT = _cue(
-    rf"""(?P<tick>[{_TICKS}]|\[x\]) | [{_CROSSES}] | \[_\] | \b(?:does_not|doesn't)_(?:apply|fit|match)
+    rf"""(?P<tick>[{_TICKS}]|\[x\]) | [{_CROSSES}] | \[_\]
+    | \b(?:does_not|doesn't)_(?:apply|fit|match)
     | (?: \A | [-:.(|,;\n] | \b(?:this|it|that|which|statement|option)_(?:one_)?(?:is|seems)\b )
       _?{_ADVERBS}
       (?: (?P<good> {_GOOD} | yes | fits | applies | 正确 | 对 | 是 | 符合 )

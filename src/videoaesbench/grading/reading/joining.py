@@ -6,8 +6,11 @@ from videoaesbench.grading.reading.markup import BOX
 from videoaesbench.grading.reading.mention import Mention
 from videoaesbench.questions.question import LETTERS
 
-_AND = rf"[ ,;/&+、|{BOX}-]|\b(?:and|as well as|along with|together with|plus|also|both|an?|the)\b|以及|[和与及]"
-_AND += r"|(?:(?<=,)|(?<=and))\n(?![A-Z][.)])"  # A list that wraps.
+_AND = (
+    rf"[ ,;/&+、|{BOX}-]|以及|[和与及]"
+    r"|\b(?:and|as well as|along with|together with|plus|also|both|an?|the)\b"
+    r"|(?:(?<=,)|(?<=and))\n(?![A-Z][.)])"  # A list that wraps.
+)
 _OR = r"\b(?:n?or|maybe|perhaps|possibly|either)\b|或者?是?|还是"
 _JOINT = re.compile(rf"(?i)\.?(?:{_AND}|\(?(?:{_OR}))*+")
 _HEDGE = re.compile(rf"(?i){_OR}")
@@ -48,7 +51,7 @@ def _extend(first: Mention, second: Mention, text: str) -> bool:
 
 
 def _starts_afresh(first: Mention, gap: str, second: Mention, text: str) -> bool:
-    """Whether the second mention begins a thought of its own, though only a stop or comma parts them."""
+    """Whether the second mention begins a new thought, though only a stop or comma parts them."""
     if _OWN_VERB.match(text, second.end) and gap.strip() not in ("and", "", "/", "&"):
         return True  # "B, and C is wrong."
     if gap == " " and first.labelled and second.flaw:

@@ -12,7 +12,8 @@ AFTER_LETTER = re.compile(
     | \ (?: is|are|and|or|nor|but|as|because|since|for|with|over|to|through|the|seems|fits|matches
         |describes|captures|applies|does|only|here|instead|which|rather\ than|alone
         |in|based|due|given\ (?:the|its|that)|when|if|The|This|It
-        |(?<=A\ )(?:would|could|should|might|was|also|best) | (?:in)?correct(?!\ [a-z]) )(?![\w-])"""
+        |(?<=A\ )(?:would|could|should|might|was|also|best)
+        |(?:in)?correct(?!\ [a-z]) )(?![\w-])"""
 )
 
 

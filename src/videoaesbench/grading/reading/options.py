@@ -21,7 +21,8 @@ _LINE_LABEL = re.compile(r"(?m)^.[.:] \S")
 _ALL = re.compile(
     r"""(?ix) \ball\ (?: of\ (?:them|these|the\ above) | the\ above | four(?=\ are|[.\n]|$)
         | (?:of\ )?(?:the\ )?(?:(?:four|given|above|listed)\ ){0,2}(?:options|choices|statements) )
-    | (?:^|(?<=answer:\ )) all (?=\.?$|\ except|\ but) | 以上都[是对] | 以上全部 | 全选 | (?:全部|所有)选项"""
+    | (?:^|(?<=answer:\ )) all (?=\.?$|\ except|\ but)
+    | 以上都[是对] | 以上全部 | 全选 | (?:全部|所有)选项"""
 )
 _NONE = re.compile(
     r"""(?ix) \bnone\ of\ (?: them | these | the\ (?:(?:given|provided|above|listed|four)\ )?

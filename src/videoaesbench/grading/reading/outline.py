@@ -87,13 +87,17 @@ class Outline:
             item.doubted = bool(cues.ITEM_DOUBT.search(body.partition("\n")[0]))
 
     def _excuse_the_missing_thing(self) -> None:
-        """Let "B. Symmetry is not used" answer "Which is not used?", if it names no other."""
-        if len({claim.mention.letters for claim in self.claims}) != 1:
-            return
-        first = self.claims[0]
-        given = first.context.declares or (first.mention.lettered and first.mention.worded)
-        if given and not (first.verdict or first.context.negated or first.context.called_wrong):
-            first.verdict = None
+        """Let "B. Symmetry is not used" answer "Which is not used?", if no other letter vies."""
+        lettered = [claim for claim in self.claims if claim.mention.lettered]
+        only_letter = len({claim.mention.letters for claim in lettered}) == 1
+        none_right = not any(claim.verdict for claim in lettered)
+        for claim in lettered:
+            context, worded = claim.context, claim.mention.worded
+            if not context.denied or context.negated or context.called_wrong:
+                continue
+            declared = context.declares and (only_letter or (worded and none_right))
+            if declared or (only_letter and worded and claim is self.claims[0]):
+                claim.verdict = None
 
     def _gather_lists(self) -> None:
         """Link lines that start alike, with one option after another."""

@@ -18,11 +18,12 @@ _TRUTH = re.compile(
     rf"""(?ix) (?: (?<![a-z]) (?: [(\[]?[AB][)\].:,]{{1,2}}\ ? | (?-i:[AB])\ \(? ) )?  # "(B) No".
     (?P<not> (?: \bnot | (?<=\bis)n't )\ (?:(?:entirely|quite|really|completely|exactly)\ )?
         | 不是? | 并非 )?
-    (?P<word> (?<![a-z-]) (?: true|false|untrue|yes|yeah|yep|no|nope|(?:in)?(?:correct|accurate)|wrong )
-            (?![a-z-])
+    (?P<word> (?<![a-z-])
+          (?: true|false|untrue|yes|yeah|yep|no|nope|(?:in)?(?:correct|accurate)|wrong ) (?![a-z-])
         | (?: ^ | (?<=answer:\ ) | (?<=answer\ is\ ) ) [tfyn] (?=\.?$)
         | (?<![针面绝相反但于还总可只而也就案])
-          (?: 正确|没错|对|是|真|成立|属实|错误|错|否|假|^不(?=,) ) (?=的?(?!:)(?:{_STOP}|还是|或)) ) 的?"""
+          (?: 正确|没错|对|是|真|成立|属实|错误|错|否|假|^不(?=,) )
+          (?=的?(?!:)(?:{_STOP}|还是|或)) ) 的?"""
 )
 _ENDS = re.compile(
     rf"(?ix){_STOP}|\ (?:because|since|as|and\ no\b(?!\ )|is\ the)\b|[\u4e00-\u9fff]"
@@ -36,7 +37,8 @@ _YES_GOES_ON = re.compile(r"(?i) (?:it|the|this|there)\b")
 # The "No" of "No, I can't see the video" is about the model.
 _OF_ITSELF = re.compile(
     r"(?i),? I(?: can(?:not|'t)?|(?: am|'m) (?:unable|not able) to| do(?:n't| not))"
-    r" (?:help|know|tell|determine|answer|access|(?:see|view|watch) (?:the |this |any )?(?:video|clip))"
+    r" (?:help|know|tell|determine|answer|access"
+    r"|(?:see|view|watch) (?:the |this |any )?(?:video|clip))"
 )
 _GIVEN = re.compile(r"(?i)answer(?: is:?|:) \Z")
 _IT_IS_SO_THAT = re.compile(r"(?i)It(?: is|'s)(?: not|n't)? (?:true|false) (?:to say|that)\b")
@@ -67,7 +69,7 @@ def find_lettered_truths(text: str, options: Sequence[str]) -> list[Mention]:
         return find_truths(text)
     to_truth = {ord(key): found[0].letters for key, found in zip(LETTERS, meanings, strict=False)}
     mentions = [mention for mention in find_options(text, options) if mention.lettered]
-    taken = set()
+    taken: set[int] = set()
     for mention in mentions:
         mention.letters = mention.letters.translate(to_truth)
         taken.update(range(mention.start, mention.end))
