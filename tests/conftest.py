@@ -32,8 +32,12 @@ def small_videos(tmp_path_factory):
 
 
 @pytest.fixture
-def data(tmp_path, small_videos, monkeypatch):
-    """Eight questions on four videos, in the folder where the test runs."""
+def data(tmp_path, small_videos, cache, monkeypatch):
+    """Eight questions on four videos, in the folder where the test runs.
+
+    Tests with these share a cache, so that each needn't start decoders.
+    """
+    monkeypatch.setenv("VIDEOAESBENCH_CACHE", str(small_videos[0].with_name("cache")))
     monkeypatch.chdir(tmp_path)
     (tmp_path / "set").mkdir()
     for video in small_videos:

@@ -92,7 +92,7 @@ class Handler(BaseHTTPRequestHandler):
         pass
 
     def do_GET(self):
-        file = self.server.files.get(self.path.partition("/v1beta/")[2])
+        file = self.server.files.get(self.path[self.path.find("files/") :])
         if file is None:
             return self.fail(Fail(403, "You may not access the File or it may not exist."))
         file["state"] = "ACTIVE"

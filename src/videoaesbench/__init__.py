@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from videoaesbench.api.results import Comparison, Result
     from videoaesbench.api.sweep import sweep
     from videoaesbench.api.work import compare, estimate, evaluate, load_questions, load_run, score
+    from videoaesbench.authoring.probe import make_probes
     from videoaesbench.errors import InputError
     from videoaesbench.models.base import CallError, Fault, Model, Reply, Request
     from videoaesbench.questions.question import Question
@@ -32,12 +33,21 @@ __all__ = [
     "evaluate",
     "load_questions",
     "load_run",
+    "make_probes",
     "score",
     "sweep",
 ]
 
 # Lightest first. Names load on first use, so that `--help` and decoder processes start quickly.
-_HOMES = ("errors", "models.base", "questions.question_set", "api.results", "api.work", "api.sweep")
+_HOMES = (
+    "errors",
+    "models.base",
+    "questions.question_set",
+    "api.results",
+    "api.work",
+    "api.sweep",
+    "authoring.probe",
+)
 
 if not TYPE_CHECKING:
 

@@ -18,17 +18,6 @@ from videoaesbench.video.pool import read_frames
 KEY = "vendor-key-0123456789abcdef"
 
 
-@pytest.fixture(scope="module")
-def cache(tmp_path_factory):
-    """One frame cache for all of these tests, which are about calls."""
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("VIDEOAESBENCH_CACHE", str(tmp_path_factory.mktemp("cache")))
-        yield
-
-
-pytestmark = pytest.mark.usefixtures("cache")
-
-
 @pytest.fixture(params=list(SERVICES))
 def vendor(request):
     return request.param

@@ -173,24 +173,9 @@ def test_q_bench_video_results(load, read):
         base | {"question": "Is it sharp?", "answers": ["Yes", "No"], "video_name": "b.mp4"},
     ]
     questions = load(rows, "set.json")
-    results = [row | {"answer": "B."} for row in rows]
-    assert read(results, questions, "r.json").replies == {"1": "B.", "2": "True", "3": "False"}
-    assert read(results[:0:-1], questions, "r.json").replies == {"2": "True", "3": "False"}
-
-
-@pytest.mark.parametrize(
-    ("reply", "worded"),
-    [
-        ("**(a)**", "False"),
-        ("The answer is B.", "The answer is True."),
-        ("<answer>A</answer>", "<answer>False</answer>"),
-        ("A dark room, so yes.", "A dark room, so yes."),
-        ("C", "C"),
-    ],
-)
-def test_the_letter_of_a_yes_or_no_option(load, read, reply, worded):
-    questions = load([{"video": "v", "question": "Dark?", "options": ["No", "Yes"], "answer": "B"}])
-    assert read([{"id": 1, "reply": reply}], questions).replies == {"1": worded}
+    results = [row | {"answer": reply} for row, reply in zip(rows, "ABC", strict=True)]
+    assert read(results, questions, "r.json").replies == {"1": "A", "2": "B", "3": "C"}
+    assert read(results[:0:-1], questions, "r.json").replies == {"2": "B", "3": "C"}
 
 
 def test_fields(three, read):

@@ -1,6 +1,7 @@
 import json
 import subprocess
 
+import pytest
 from support import COMMAND, OPTIONS, by_id, read_rows, run_command, write_rows
 
 from videoaesbench import evaluate, score
@@ -77,3 +78,17 @@ def test_scoring_a_runs_own_results_gives_the_same_score(data):
     run = evaluate(data, "baseline:random")
 
     assert score(data, run.folder / "results.jsonl").summary["closed"] == run.summary["closed"]
+
+
+@pytest.mark.parametrize(
+    ("reply", "chosen"),
+    [("**(a)**", False), ("The answer is B.", True), ("A dark room, so yes.", True), ("C", None)],
+)
+def test_the_letter_of_a_yes_or_no_option_counts_only_where_it_was_shown(data, reply, chosen):
+    row = {"video": "v0.mp4", "question": "Dark?", "choices": ["No", "Yes"], "answer": "B"}
+    write_rows(data, [row])
+
+    (grade,) = score(data, {"1": reply}).grades
+
+    assert (grade.reply, grade.chosen) == (reply, chosen)
+    assert evaluate(data, lambda request: "B").grades[0].status == "no_answer"

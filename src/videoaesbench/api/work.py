@@ -13,7 +13,7 @@ from videoaesbench.errors import InputError
 from videoaesbench.models.base import Reply
 from videoaesbench.models.registry import ModelLike
 from videoaesbench.questions.load import read_questions
-from videoaesbench.questions.predictions import read_predictions
+from videoaesbench.questions.predictions import predictions_in, read_predictions
 from videoaesbench.questions.question_set import QuestionSet
 from videoaesbench.report.comparison import compare_folders
 from videoaesbench.report.page import write_report
@@ -43,7 +43,7 @@ RunLike = str | Path | Run
 def load_questions(data: Data = None, **options: Unpack[DataOptions]) -> QuestionSet:
     """`data` is a question file, "hf:OWNER/NAME", "demo", or None for the official set."""
     given = check_options(options)
-    return select(open_set(data, given), given)
+    return replace(select(open_set(data, given), given), loaded_with=given)
 
 
 def evaluate(
@@ -62,7 +62,13 @@ def evaluate(
     questions, job, folder, given = prepare(data, model, judge, out, options)
     assert job.model
     words = ["run", questions.origin, "--model", job.settings.model]
-    return _finish(job, folder, words, given, partial(run_model, questions, job.model))
+    return _finish(
+        job,
+        folder,
+        words,
+        {**questions.loaded_with, **given},
+        partial(run_model, questions, job.model),
+    )
 
 
 def estimate(
@@ -169,19 +175,13 @@ def _read_replies(
     progress: Progress,
 ) -> dict[str, Outcome]:
     if isinstance(predictions, Mapping):
-        given: Mapping[Any, object] = predictions
-        replies: dict[str, Outcome] = {
-            str(id): Reply(text) if isinstance(text, str) else Failure("the reply is not text")
-            for id, text in given.items()
-        }
-        unknown = sorted(replies.keys() - {question.id for question in questions})
+        found = predictions_in(predictions, questions)
     else:
-        found = read_predictions(Path(predictions).expanduser(), questions, fields)
-        replies = {id: Failure(cause) for id, cause in found.failed.items()}
-        replies |= {id: Reply(text) for id, text in found.replies.items()}
-        unknown = list(found.unknown)
-    progress.note_ids("The set has no question for", unknown)
-    return replies
+        found = read_predictions(predictions, questions, fields)
+    progress.note_ids("The set has no question for", found.unknown)
+    progress.note_ids("There are several rows, which agree, for", found.repeated)
+    failures: dict[str, Outcome] = {id: Failure(cause) for id, cause in found.failed.items()}
+    return failures | {id: Reply(text) for id, text in found.replies.items()}
 
 
 def _finish(

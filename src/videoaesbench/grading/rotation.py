@@ -7,7 +7,8 @@ from videoaesbench.questions.question import LETTERS, Question
 
 # Options whose meaning depends on where they stand.
 _ABOUT_THE_OTHERS = re.compile(
-    r"\b(?:all|none|any|both|neither|either)(?: \w+){0,3} (?:above|below|these|them|preceding)\W*$"
+    r"^\W*(?:all|none|any|both|neither|either)(?: of)?(?: the)?(?: options| choices| answers)?"
+    r" (?:above|below|these|them|preceding)\b(?: are \w+| is \w+| options| choices)?\W*$"
     r"|\b(?:all|none|both|neither) of the (?:above|options|choices|others|previous)\b"
     r"|^\W*(?:all|none|both|neither)(?: (?:are|is) \w+)?\W*$|以上|上述",
     re.IGNORECASE,

@@ -56,8 +56,8 @@ class GeminiModel(HostedModel):
             "automatic_function_calling": {"disable": True},
             "http_options": {"extra_body": dict(self.generation.extra) or None},
         }
-        contents = [{"role": "user", "parts": list(map(self._part, request.parts))}]
         try:
+            contents = [{"role": "user", "parts": list(map(self._part, request.parts))}]
             response = self.client.models.generate_content(
                 model=self.name, contents=contents, config=config
             )

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from videoaesbench.errors import InputError
-from videoaesbench.questions.cells import as_text, as_truth, fold, is_blank, listing, quoted
+from videoaesbench.questions.cells import as_text, fold, is_blank, listing, quoted
 from videoaesbench.questions.columns import (
     CERTAIN_KEYS,
     NAMES,
@@ -29,11 +29,6 @@ from videoaesbench.text import one_line
 _FAILURE = re.compile(
     r"\s*(?:Failed to obtain answer|\[LMMS_EVAL_REQUEST_FAILED"
     r"|Video .{1,500} (?:can not load|generate failed), check the source)"
-)
-# A or B where a reply starts, or after a cue, but not the article in "A soft light".
-_DECLARED_LETTER = re.compile(
-    r"((?:\A|</think>|\\boxed\{|(?i:answer(?: is)?|option|choice)|答案是?)[\s:：>*(\"']{0,12})"
-    r"([AB])(?![\w-]| [a-z])"
 )
 _LMMS_REPLIES = ("resps", "filtered_resps")
 
@@ -74,12 +69,26 @@ def read_predictions(
     # Of a failure and a reply, the reply is a retry that worked.
     best = {name: min(tries, key=lambda one: one.failed) for name, tries in outcomes.items()}
     return Predictions(
-        replies={q.id: _worded(q, best[q.id].text) for q in answered if not best[q.id].failed},
+        replies={q.id: best[q.id].text for q in answered if not best[q.id].failed},
         failed={q.id: best[q.id].text for q in answered if best[q.id].failed},
         missing=tuple(q.id for q in questions if q.id not in outcomes),
         unknown=tuple(dict.fromkeys(name for name, at in zip(given, ids, strict=True) if not at)),
         repeated=tuple(q.id for q in answered if len(outcomes[q.id]) > 1),
     )
+
+
+def predictions_in(given: Mapping[Any, object], questions: QuestionSet) -> Predictions:
+    """The same from Python: a reply for each id, or None where its call failed."""
+    texts = {str(id): reply for id, reply in given.items()}
+    known = {q.id for q in (*questions, *questions.unselected)}
+    replies, failed = {}, {}
+    for id in texts.keys() & known:
+        if isinstance(text := texts[id], str) and not _FAILURE.match(text):
+            replies[id] = text
+        else:
+            failed[id] = f"{quoted(text)} is not a reply"
+    missing = tuple(q.id for q in questions if q.id not in texts)
+    return Predictions(replies, failed, missing, tuple(id for id in texts if id not in known))
 
 
 def _with_doc(row: Row) -> Row:
@@ -180,12 +189,8 @@ def _outcome(row: Row, reply: Sequence[str], status: str, error: Any) -> _Outcom
     return _Outcome(one_line(text), failed=True) if _FAILURE.match(text) else _Outcome(text)
 
 
-def _worded(question: Question, reply: str) -> str:
-    """Another tool showed Yes and No as lettered options, so its "A" needs putting into words."""
+def as_shown_elsewhere(question: Question) -> Question:
+    """Another tool shows Yes and No as lettered options, so there a reply of "A" has a meaning."""
     options = question.extra.get(TRUTH_OPTIONS)
-    if not isinstance(question.answer, bool) or not isinstance(options, list) or len(options) != 2:
-        return reply
-    words = dict(zip("AB", (str(as_truth(option)) for option in options), strict=True))
-    if len(reply) < 20 and (letters := as_letters(reply.replace("*", ""))) and len(letters) == 1:
-        return words.get(letters[0], reply)
-    return _DECLARED_LETTER.sub(lambda match: match[1] + words[match[2]], reply)
+    lettered = isinstance(question.answer, bool) and isinstance(options, list) and len(options) == 2
+    return replace(question, options=tuple(map(as_text, options or ()))) if lettered else question

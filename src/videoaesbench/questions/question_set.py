@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Self, overload
+from typing import Any, Self, overload
 
 from videoaesbench.errors import InputError
 from videoaesbench.questions import labels
@@ -34,6 +34,7 @@ class QuestionSet(Sequence[Question]):
     row_ids: tuple[str, ...] = ()
     id_column: str | None = "id"  # None where the ids are row numbers.
     unselected: tuple[Question, ...] = ()
+    loaded_with: Mapping[str, Any] = field(default_factory=dict)  # Options, to repeat the load.
 
     @overload
     def __getitem__(self, index: int) -> Question: ...

@@ -12,6 +12,7 @@ from videoaesbench.analysis.summary import summarise
 from videoaesbench.grading.grade import Grade
 from videoaesbench.grading.score import combine_rotations, failed, grade_reply
 from videoaesbench.models.base import Model
+from videoaesbench.questions.predictions import as_shown_elsewhere
 from videoaesbench.questions.question import Question
 from videoaesbench.questions.question_set import QuestionSet
 from videoaesbench.runs import folder as files
@@ -53,7 +54,7 @@ def score_replies(
 ) -> Run:
     """`replies` were made elsewhere, and are keyed by id. The caller has claimed the folder."""
     missing = Failure("no reply was given for this question")
-    grades = [_grade(question, replies.get(question.id, missing)) for question in questions]
+    grades = [_grade(as_shown_elsewhere(q), replies.get(q.id, missing)) for q in questions]
     return _run(questions, job, folder, command, Videos({}, {}), lambda runner: grades)
 
 

@@ -113,4 +113,4 @@ def make_item(form: Form, lines: Lines, dealer: Dealer) -> Item:
         return open_ended(text, lines["Answer"][0])
     if form.type is QuestionType.SINGLE_CHOICE:
         return single_choice(dealer, text, lines["Right"] + lines["Wrong"], lines["Right"][0])
-    return multiple_choice(dealer, text, lines["Right"], lines["Wrong"])
+    return multiple_choice(dealer, text, lines["Right"], lines.get("Wrong", []))

@@ -1,0 +1,43 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN = $(VENV)/bin
+SMALL = local:HuggingFaceTB/SmolVLM2-256M-Video-Instruct
+
+.PHONY: demo test lint lowest dist docs
+
+demo: $(VENV)/.demo
+	$(BIN)/videoaesbench run demo --model $(SMALL) --judge $(SMALL) --out runs/demo
+
+test: $(VENV)/.dev
+	$(BIN)/pytest -q -n 2 --dist loadgroup
+
+lint: $(VENV)/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# The base install, with every dependency at the lowest version that it declares.
+lowest: $(VENV)/.dev
+	$(BIN)/uv venv -q --clear --python $(BIN)/python .venv-lowest
+	$(BIN)/uv pip install -q --python .venv-lowest --resolution lowest-direct -e .
+	$(BIN)/uv pip install -q --python .venv-lowest hypothesis openpyxl pyarrow pytest pytest-xdist
+	.venv-lowest/bin/pytest -q -n 2 --dist loadgroup --base-install
+
+dist: $(VENV)/.dev
+	$(BIN)/python -m build
+
+docs: $(VENV)/.dev
+	$(BIN)/python docs/make_reference.py > docs/commands.md
+
+$(BIN)/pip:
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/pip install -q "pip>=25.1"
+
+$(VENV)/.demo: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install -q -e ".[local]"
+	touch $@
+
+$(VENV)/.dev: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install -q -e ".[local,anthropic,gemini,review,ray,inspect]" --group dev
+	touch $@ $(VENV)/.demo
