@@ -92,4 +92,4 @@ def test_controls_say_where_the_score_comes_from():
     assert seeing["run"] == "m" and seeing["real"] and 40 < seeing["ci95"][0] < 50
     assert 0 < motion["difference"] < 3 and not motion["real"]
     assert motion["also_differs"] == ["sampling.frames"]
-    assert "points from seeing the video, which is real" in " ".join(comparison["findings"])
+    assert "points from seeing the video, a gap that is real" in " ".join(comparison["findings"])

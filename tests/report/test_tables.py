@@ -17,6 +17,7 @@ from videoaesbench.report.export import write_exports
 from videoaesbench.report.table import Column, Table, to_csv, to_latex, to_markdown
 from videoaesbench.report.tables import comparison_html, summary_html
 from videoaesbench.report.terminal import print_comparison, print_summary
+from videoaesbench.report.words import short_names
 
 HOSTILE = [
     "=cmd|' /C calc'!A0",
@@ -138,3 +139,10 @@ def test_runs_get_short_distinct_names():
     folders = ["/x/a/run", "/x/b/run", "/x/c", "/x/c"]
     runs = [make_run(Path(folder), [], []) for folder in folders]
     assert names_of(runs) == ["a/run", "b/run", "c", "c (2)"]
+
+
+def test_charts_keep_the_words_that_tell_long_names_apart():
+    names = [f"clips-SmolVLM2-{size}-Video-Instruct" for size in ("256M", "500M")]
+    names.append(f"{names[0]}-blind")
+    assert list(short_names(names).values()) == ["256M", "500M", "256M-blind"]
+    assert list(short_names(["demo-a", "demo-b"]).values()) == ["demo-a", "demo-b"]

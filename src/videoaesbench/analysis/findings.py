@@ -10,12 +10,12 @@ from videoaesbench.text import plural
 
 Json = Mapping[str, Any]
 
-# What the points lost under each control come from.
+# Where the points that are lost under each control come from.
 MEASURES = {
     "blind": "seeing the video",
-    "one-frame": "seeing it move (more than one frame)",
+    "one-frame": "seeing it move",
     "shuffled": "seeing the frames in order",
-    "rotated": "the order of the options, and luck",
+    "rotated": "option order and luck",
 }
 _MOST_LISTED = 6
 
@@ -32,7 +32,7 @@ def findings(comparison: Json) -> list[str]:
 def _evidence(pair: Json, sign: int = 1) -> str:
     low, high = sorted(sign * bound + 0.0 for bound in pair["ci95"])
     p_value = "p < 0.001" if pair["p_value"] < 0.001 else f"p = {pair['p_value']:.3f}"
-    return f"95% interval {low:.1f} to {high:.1f}, {p_value}"
+    return f"95% interval {low:.1f} to {high:.1f}, corrected {p_value}"
 
 
 def _gaps(comparison: Json) -> Iterator[str]:
@@ -65,7 +65,7 @@ def _listed(items: Sequence[str]) -> str:
 def _control(loss: Json) -> str:
     sentence = (
         f"{loss['run']} gets {loss['difference']:+.1f} points from {MEASURES[loss['control']]}, "
-        f"which {'is real' if loss['real'] else 'could be noise'} ({_evidence(loss)})."
+        f"a gap that {'is real' if loss['real'] else 'could be noise'} ({_evidence(loss)})."
     )
     if loss["also_differs"]:
         sentence += f" Its {loss['control']} run also differs in {', '.join(loss['also_differs'])}."

@@ -69,7 +69,7 @@ class _Ladder:
             threshold, outcome = min(shown, default=self.reliable[0]), "noticed"
             unproven = " or less" * (threshold > self.reliable[-1])
             words = f"{threshold:g} {unit}".strip() + unproven
-        elif not self.tested or (self.reliable and self.reliable == self.tested):
+        elif self.luck < _LUCKY_RUNG or self.reliable == self.tested:
             outcome, words = "too_few", "none shown: too few questions"
         return {
             "unit": unit,

@@ -2,18 +2,12 @@
 
 from collections.abc import Iterator, Mapping
 
+from videoaesbench.analysis.findings import MEASURES
 from videoaesbench.analysis.sheet import FIELDS
 from videoaesbench.report.drawing import SERIES, Chart
 from videoaesbench.report.plots import Inks, Mark, Row, curve_plot, dot_plot
 from videoaesbench.report.run_tables import AUDIT_CASES
-from videoaesbench.report.words import Json, headline, label, rank_labels, titled
-
-_CONTROLS = {
-    "blind": "Seeing the video",
-    "one-frame": "Seeing it move",
-    "shuffled": "Seeing frames in order",
-    "rotated": "Option order and luck",
-}
+from videoaesbench.report.words import Json, headline, label, rank_labels, short_names, titled
 
 
 def run_charts(summary: Json) -> dict[str, Chart]:
@@ -34,9 +28,11 @@ def run_charts(summary: Json) -> dict[str, Chart]:
 
 def comparison_charts(comparison: Json, summaries: Mapping[str, Json]) -> dict[str, Chart]:
     inks, ranks = inks_of(comparison), rank_labels(comparison)
+    short = short_names(comparison["runs"])
+    legend = {short[name]: ink for name, ink in inks.items()}
     board = [
-        Row(f"{ranks[e['name']]} · {e['name']}", e["n"], [_mark(e, inks.get(e["name"], "soft"))])
-        for e in comparison["ranking"]
+        Row(f"{ranks[name]} · {short[name]}", score["n"], [_mark(score, inks.get(name, "soft"))])
+        for name, score in zip(ranks, comparison["ranking"], strict=True)
     ]
     charts = [dot_plot("leaderboard", titled("Leaderboard", comparison), board, {})]
     best = f", best {len(inks)} runs" if len(inks) < len(summaries) else ""
@@ -49,9 +45,9 @@ def comparison_charts(comparison: Json, summaries: Mapping[str, Json]) -> dict[s
         ]
         if rows:
             title = titled(f"By {field}{best}", comparison, dimensions=field == "dimension")
-            charts.append(dot_plot(f"by_{field}", title, rows, inks))
-    charts += _controls(comparison, inks)
-    charts += _probes({name: summaries[name] for name in inks}, inks)
+            charts.append(dot_plot(f"by_{field}", title, rows, legend))
+    charts += _controls(comparison, inks, short)
+    charts += _probes({short[name]: summaries[name] for name in inks}, legend)
     return {chart.key: chart for chart in charts}
 
 
@@ -78,23 +74,24 @@ def _audit(summary: Json) -> Iterator[Chart]:
         yield dot_plot("audit", titled("Judge audit, % passed", summary, scores=False), rows, inks)
 
 
-def _controls(comparison: Json, inks: Inks) -> Iterator[Chart]:
+def _controls(comparison: Json, inks: Inks, short: Mapping[str, str]) -> Iterator[Chart]:
     losses = comparison["controls"]
     if not losses:
         return
     rows = [
         Row(
-            _CONTROLS[control],
+            MEASURES[control].capitalize(),
             own[0]["n"],
             [Mark(x["difference"], x["ci95"], inks.get(x["run"], "soft"), 0) for x in own],
         )
-        for control in _CONTROLS
+        for control in MEASURES
         if (own := [loss for loss in losses if loss["control"] == control])
     ]
     widest = max(abs(bound) for loss in losses for bound in loss["ci95"])
     reach = next(edge for edge in (10, 20, 40, 60, 100) if edge >= widest)
-    legend = {loss["run"]: inks.get(loss["run"], "soft") for loss in losses}
-    title = titled("Where the score comes from, in points", comparison)
+    legend = {short[loss["run"]]: inks.get(loss["run"], "soft") for loss in losses}
+    whose = f"the score of {next(iter(legend))}" if len(legend) == 1 else "each score"
+    title = titled(f"Where {whose} comes from, in points", comparison)
     yield dot_plot("controls", title, rows, legend, -reach, reach)
 
 

@@ -7,7 +7,7 @@ from videoaesbench.analysis.findings import MEASURES
 from videoaesbench.analysis.sheet import FIELDS
 from videoaesbench.report.run_tables import INTERVAL, SCORE, cells
 from videoaesbench.report.table import Column, Table
-from videoaesbench.report.words import Json, label, rank_labels, titled
+from videoaesbench.report.words import Json, label, rank_labels, short_names, titled
 
 _GAP = (Column("Gap", "points"), INTERVAL, Column("p", "p"), Column("Real"))
 
@@ -98,10 +98,15 @@ def _slice_gaps(comparison: Json, field: str) -> Table:
 def score_grid(comparison: Json, field: str) -> Table:
     """A column for each run, as papers print their results."""
     names = [entry["name"] for entry in comparison["ranking"]]
+    headers = short_names(names).values()
     return Table(
         f"grid_by_{field}",
         titled(f"Scores by {field}", comparison, dimensions=field == "dimension"),
-        [Column(field.capitalize()), Column("n", "count"), *(Column(n, "percent") for n in names)],
+        [
+            Column(field.capitalize()),
+            Column("n", "count"),
+            *(Column(h, "percent") for h in headers),
+        ],
         [
             [label(name), own["pairs"][0]["n"], *(own["scores"][n]["accuracy"] for n in names)]
             for name, own in comparison[f"by_{field}"].items()

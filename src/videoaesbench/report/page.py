@@ -64,7 +64,7 @@ def _template(name: str) -> jinja2.Template:
         plural=plural,
         printable=printable,
     )
-    environment.globals.update(words=words, settings=_settings)
+    environment.globals.update(words=words, asdict=asdict, settings=_settings)
     return environment.get_template(name)
 
 

@@ -94,18 +94,23 @@ def curve_plot(key: str, title: str, curves: Mapping[str, Json], inks: Inks) -> 
         shapes.append(Label(0.1, down(level) + 4, f"{level}", "soft", "end", 11, nudge=-6))
     for number, (name, curve) in enumerate(curves.items()):
         shift = number - (len(curves) - 1) / 2
+        scored = [point for point in curve["points"] if point["n"]]
         points = [
             (across(p["strength"], shift), *map(down, (p["accuracy"], *p["ci95"], p["chance"])))
-            for p in curve["points"]
-            if p["n"]
+            for p in scored
         ]
-        shapes += _curve(points, inks[name])
+        # The unchanged clips are another task, so no line joins them to the rest.
+        start = sum(not point["strength"] for point in scored)
+        shapes += [*_curve(points[:start], inks[name]), *_curve(points[start:], inks[name])]
     for strength in strengths[:: 1 + len(strengths) // 9]:
         tick = f"{strength:g}" if strength else "none"
         shapes.append(Label(across(strength), down(0) + 18, tick, "soft", "middle", 11))
     unit = one_line(next(iter(curves.values()))["unit"], 44)
-    shapes.append(Label(0.55, down(0) + 35, unit, "soft", "middle", 11))
-    return Chart(key, title, down(0) + 40, shapes, width=340)
+    counts = [point["n"] for curve in curves.values() for point in curve["points"]]
+    each = " to ".join(map(str, sorted({min(counts), max(counts)})))
+    shapes.append(Label(0.55, down(0) + 35, unit, "ink", "middle", 11))
+    shapes.append(Label(0.55, down(0) + 51, f"n = {each} a point", "soft", "middle", 11))
+    return Chart(key, title, down(0) + 56, shapes, width=340)
 
 
 def _curve(points: Sequence[Sequence[float]], ink: str) -> Iterator[Shape]:

@@ -4,6 +4,7 @@ import json
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -14,7 +15,7 @@ from videoaesbench.grading.grade import Grade, Status
 from videoaesbench.questions.question import Choice, Question
 from videoaesbench.report.comparison import scored
 from videoaesbench.report.thumbnails import Sheet, Source, is_unchanged, load_sheets
-from videoaesbench.report.words import label
+from videoaesbench.report.words import label, short_names
 from videoaesbench.runs.folder import RESULTS, Run
 from videoaesbench.runs.plan import frames_shown
 from videoaesbench.text import plural
@@ -23,6 +24,7 @@ from videoaesbench.video.frame import Frame
 _LENGTHS = (20_000, 3_000, 800, 240)  # Ever shorter limits on each text, until the words fit.
 _WORDS_SHARE = 0.45  # Of the room, before texts are shortened.
 _MOST_WORDS_SHARE = 0.85  # Before questions are left out.
+_SHEETS_SHARE = 0.97  # Of the room that is left. The rest says which frames each run saw.
 
 
 @dataclass
@@ -51,18 +53,28 @@ def question_data(runs: Mapping[str, Run], folder: Path, room: int) -> tuple[str
         for place, (question, grade) in item.answers.items()
         for source in _sources(listed[place], question, grade)
     ]
-    views_room = 150 * len(set(wanted)) * (1 + len(listed))
-    sheets, left_out = load_sheets(wanted, files, room - _size(words) - views_room)
+    room -= _size(words)
+    sheets, left_out = load_sheets(wanted, files, int(_SHEETS_SHARE * room))
+    while _size(pictures := _pictures(runs, sheets)) > room and sheets:
+        fitting = int(_SHEETS_SHARE * len(sheets) * room / _size(pictures))
+        left_out += len(sheets) - fitting
+        sheets = dict(islice(sheets.items(), fitting))
     if left_out:
         notes.append(
-            f"Frames are left out for {plural(left_out, 'video')}, to keep this file small."
+            f"Frames are left out for {plural(left_out, 'video')}, to keep the file small."
         )
+    return f'{{"words":{words},"pictures":{pictures}}}', notes
+
+
+def _pictures(runs: Mapping[str, Run], sheets: Mapping[Source, Sheet]) -> str:
     numbers = {source: number for number, source in enumerate(sheets)}
-    pictures = {
-        "runs": [_describe(name, run, sheets, numbers) for name, run in runs.items()],
-        "sheets": [vars(sheet) for sheet in sheets.values()],
-    }
-    return f'{{"words":{words},"pictures":{_embed(pictures)}}}', notes
+    short = short_names(list(runs))
+    return _embed(
+        {
+            "runs": [_describe(short[name], run, sheets, numbers) for name, run in runs.items()],
+            "sheets": [vars(sheet) for sheet in sheets.values()],
+        }
+    )
 
 
 def _embed(value: object) -> str:
@@ -110,7 +122,7 @@ def _fit(
         if _size(words) <= _WORDS_SHARE * room or texts.longest <= _LENGTHS[-1]:
             break
     kept = len(items)
-    while _size(words) > _MOST_WORDS_SHARE * room:
+    while kept and _size(words) > _MOST_WORDS_SHARE * room:
         kept = int(0.95 * kept * _MOST_WORDS_SHARE * room / _size(words))
         words = _words(items[:kept], runs, links, _Texts(length))
     notes = []

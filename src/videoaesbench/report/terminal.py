@@ -13,7 +13,7 @@ from videoaesbench.analysis.sheet import FIELDS
 from videoaesbench.report.comparison_tables import score_grid
 from videoaesbench.report.table import Table
 from videoaesbench.report.tables import brief_comparison_tables, brief_run_tables
-from videoaesbench.report.words import Json, headline_sentence, warnings
+from videoaesbench.report.words import Json, headline_sentence, set_name, warnings
 from videoaesbench.text import one_line
 
 _MOST_ROWS = 40
@@ -24,6 +24,8 @@ def print_summary(summary: Json, console: Console) -> None:
     """The score comes last, where it is still on screen."""
     for table in brief_run_tables(summary):
         _print_table(table, console)
+    if "data" in summary:
+        _say([f"{summary['model']} on {set_name(summary['data'])}"], console)
     _say([headline_sentence(summary)], console, "bold")
     _say(warnings(summary), console, "yellow")
 

@@ -10,11 +10,15 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from videoaesbench.files import cache_dir, write_atomic
 from videoaesbench.runs.calls import Clip
 from videoaesbench.video.cache import FRAMES_VERSION, content_hash
 from videoaesbench.video.frame import Frame, Sampling, VideoError
+
+if TYPE_CHECKING:
+    from PIL.Image import Image as Picture
 
 Source = tuple[str, Sampling]  # A video's content hash, and how it was sampled.
 
@@ -22,18 +26,26 @@ Source = tuple[str, Sampling]  # A video's content hash, and how it was sampled.
 @dataclass(frozen=True)
 class Size:
     side: int  # Of each frame, where there are 16.
-    most_bytes: int  # Of the whole sheet, in Base64.
+    most_bytes: int  # Of the whole sheet, as a URL.
+    format: str  # JPEG is five times quicker to write, and WebP half the size.
+    quality: int
     most_videos: float = math.inf  # Large frames take long to make.
 
 
-_SIZES = (Size(256, 120_000, 30), Size(128, 24_000), Size(96, 10_500), Size(64, 4_500))
+_SIZES = (
+    Size(256, 200_000, "jpeg", 70, most_videos=30),
+    Size(128, 48_000, "jpeg", 65),
+    Size(128, 22_000, "webp", 40),
+    Size(96, 11_000, "webp", 22),
+    Size(64, 5_000, "webp", 22),
+)
 
 
 @dataclass(frozen=True)
 class Sheet:
     """A video's frames in a grid, left to right and top to bottom."""
 
-    webp: str  # In Base64.
+    url: str  # Holds the picture itself.
     columns: int
     width: int  # Of one frame.
     height: int
@@ -113,14 +125,13 @@ def _draw(frames: Sequence[Frame], size: Size) -> Sheet:
         picture.draft("RGB", (width, height))  # The decoder itself shrinks it, at far less cost.
         corner = (index % columns * width, index // columns * height)
         grid.paste(picture.resize((width, height), Image.Resampling.BILINEAR), corner)
-    quality = 70 if size.side >= 128 else 45
-    while True:
-        file = io.BytesIO()
-        grid.save(file, "WEBP", quality=quality, method=1)
-        webp = base64.b64encode(file.getvalue()).decode()
-        if len(webp) <= size.most_bytes:
-            return Sheet(webp, columns, width, height, [round(f.time, 2) for f in frames])
-        if quality > 20:
-            quality -= 25
-        else:  # Busy footage. The page stretches the grid back.
-            grid = grid.resize((math.ceil(grid.width * 0.75), math.ceil(grid.height * 0.75)))
+    while len(url := _encode(grid, size)) > size.most_bytes:
+        # Busy footage. The page stretches the grid back.
+        grid = grid.resize((math.ceil(grid.width * 0.8), math.ceil(grid.height * 0.8)))
+    return Sheet(url, columns, width, height, [round(frame.time, 2) for frame in frames])
+
+
+def _encode(grid: "Picture", size: Size) -> str:
+    file = io.BytesIO()
+    grid.save(file, size.format, quality=size.quality, method=1)
+    return f"data:image/{size.format};base64,{base64.b64encode(file.getvalue()).decode()}"

@@ -1,6 +1,7 @@
 """Names and sentences that the terminal, the page and the exports share."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from videoaesbench.analysis.sheet import FIELDS
@@ -37,6 +38,24 @@ def titled(title: str, results: Json, *, dimensions: bool = False, scores: bool 
     if scores and results.get("control"):
         marks.append(f"{results['control']} control")
     return f"{title} ({', '.join(marks)})" if marks else title
+
+
+def set_name(data: Json) -> str:
+    if data["official"]:
+        return f"{data['name']}, the official set"
+    return f"{data['name']}, which is not the official set"
+
+
+def short_names(names: Sequence[str]) -> dict[str, str]:
+    """Long names of runs without the words that they all share, where that keeps them distinct."""
+    words = {name: re.split("[-/]", name) for name in names}
+    shared = set.intersection(*map(set, words.values()))
+    short = {
+        name: "-".join(word for word in own if word not in shared) or own[-1]
+        for name, own in words.items()
+    }
+    worthwhile = max(map(len, names)) > 28 and len(set(short.values())) == len(names)
+    return short if worthwhile else {name: name for name in names}
 
 
 def interval(figure: Json) -> str:

@@ -14,7 +14,7 @@ for (const run of runs) run.views = new Map(run.views);
 
 function make(tag, properties, ...children) {
   const element = Object.assign(document.createElement(tag), properties);
-  element.append(...children.flat(2).filter(child => child || child === 0));
+  element.append(...children.flat(2).filter(Boolean));
   return element;
 }
 
@@ -22,7 +22,7 @@ function make(tag, properties, ...children) {
 
 function frame(sheet, place, ...extras) {
   const rows = Math.ceil(sheet.times.length / sheet.columns);
-  const image = make("img", { src: `data:image/webp;base64,${sheet.webp}`, alt: "" });
+  const image = make("img", { src: sheet.url, alt: "" });
   Object.assign(image.style, {
     width: `${100 * sheet.columns}%`,
     height: `${100 * rows}%`,
@@ -100,6 +100,15 @@ function chip(grade, name) {
   return make("span", { className: `chip ${grade.outcome}` }, name ? `${name}: ${outcome}` : outcome);
 }
 
+// A chip for each run or, past a handful of runs, for each outcome.
+function outcomes({ grades }) {
+  if (runs.length <= 5) return grades.map((grade, index) => grade && chip(grade, several && runs[index].name));
+  return Object.keys(OUTCOMES).map(outcome => {
+    const count = grades.filter(grade => grade?.outcome === outcome).length;
+    return count > 0 && chip({ outcome }, `${count} of ${runs.length}`);
+  });
+}
+
 function key(question) {
   const answer = texts[question.key];
   const mark = () => make("small", {}, "Key");
@@ -116,7 +125,9 @@ function exchange(grade) {
   const quoted = (name, text) => text !== undefined && row(name, make("pre", {}, texts[text] || "(empty)"));
   const rule = grade.rule !== undefined && ` (rule: ${texts[grade.rule]})`;
   return make("dl", {},
-    quoted("Prompt", grade.prompt),
+    several && grade.prompt !== undefined
+      ? row("Prompt", make("details", {}, make("summary", {}, "Show"), make("pre", {}, texts[grade.prompt])))
+      : quoted("Prompt", grade.prompt),
     quoted("Reasoning", grade.reasoning),
     quoted("Reply", grade.reply),
     (grade.read !== undefined || rule) && row("Read as", make("b", {}, texts[grade.read] ?? "nothing"), rule),
@@ -145,12 +156,11 @@ function card(question) {
   const facts = [question.id, ...question.tags].filter(tag => tag !== null).map(tag => texts[tag]);
   const reply = texts[question.grades[0]?.reply];
   if (!several && reply) facts.push(`“${reply.slice(0, 120)}”`);
-  const chips = question.grades.map((grade, index) => grade && chip(grade, several && runs[index].name));
   const element = make("details", { className: "question" },
     make("summary", {},
       poster(question),
       make("span", { className: "ask" }, texts[question.text], make("small", {}, facts.join(" · "))),
-      make("span", { className: "outcomes" }, chips)));
+      make("span", { className: "outcomes" }, outcomes(question))));
   element.ontoggle = () => element.open ? element.append(detail(question)) : element.querySelector(".detail")?.remove();
   return element;
 }
@@ -203,7 +213,7 @@ function filter() {
 }
 
 form.append(...[
-  make("input", { type: "search", name: "search", placeholder: "Search questions and replies", ariaLabel: "search" }),
+  make("input", { type: "search", name: "search", placeholder: "Search", ariaLabel: "search" }),
   ...fields.map(fieldMenu),
   menu("status", "Any status", Object.entries(OUTCOMES)),
   several && menu("run", "Any run", runs.map((run, index) => [index, run.name])),
