@@ -137,11 +137,15 @@ def test_failures_are_never_scored(data, server):
     assert not any("<4>" in seen.text or "<5>" in seen.text for seen in server.seen)
 
 
-def test_a_run_with_no_score_has_no_figure(data, server):
+def test_a_failed_call_has_no_figure_until_it_is_retried(data, server):
     server.behave = lambda seen: Fail(400)
     log = inspect(data, limit=1, frames=1)
     assert all(map(isnan, metrics(log).values()))
     assert metrics(log, "coverage") == {"percent": 0, "n": 0, "of": 1}
+
+    server.behave = lambda seen: Say("A")
+    (log,) = inspect_ai.eval_retry(log, display="log", ctl_server=False)
+    assert metrics(log)["closed"] == metrics(log, "coverage")["percent"] == 100
 
 
 def test_only_the_samples_that_run_are_decoded_and_counted(data, cache):

@@ -23,7 +23,7 @@ from videoaesbench.integrations.exam import Exam, spelt, with_interval
 from videoaesbench.models.base import Reply
 from videoaesbench.questions.question import Question
 from videoaesbench.runs.progress import Progress
-from videoaesbench.text import one_line
+from videoaesbench.text import one_line, printable
 from videoaesbench.video.frame import Frame, VideoError
 
 OPTIONS = "videos fields where limit frames fps max_side control seed prompts"
@@ -126,10 +126,10 @@ def serve() -> None:
             method, arguments = pickle.load(sys.stdin.buffer)
             try:
                 server = server or Server(os.environ)
-                answer = (getattr(server, method)(*arguments), None)
+                answer, problem = getattr(server, method)(*arguments), None
             except (InputError, VideoError) as error:
-                answer = (None, str(error))
-            answers.write(pickle.dumps(answer, protocol=5))
+                answer, problem = None, printable(str(error))
+            answers.write(pickle.dumps((answer, problem), protocol=5))
             answers.flush()
 
 
