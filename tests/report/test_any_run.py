@@ -5,9 +5,9 @@ import json
 import random
 
 import pytest
+from analysis.made_up import make_run, question
 from rich.console import Console
 
-from analysis.made_up import make_run, question
 from videoaesbench.grading.grade import Grade, Status, Verdict
 from videoaesbench.questions.taxonomy import DIMENSIONS, QuestionType
 from videoaesbench.report.comparison import compare_folders

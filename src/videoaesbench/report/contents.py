@@ -85,5 +85,5 @@ def _published(runs: dict[str, Run]) -> Table:
         ],
         rows + [[model, "reported", *scores] for model, scores in _PUBLISHED.items()],
         "The paper's prompts, frames and decoding are unknown, so a gap may be theirs. Its random "
-        "overall covers only single choice and True/False.",
+        "overall works out as the mean over only single choice and True/False.",
     )

@@ -73,10 +73,10 @@ def headline_sentence(summary: Json) -> str:
     name, score = headline(summary)
     if score["accuracy"] is None:
         return "No question has a score."
-    chance = f"; chance is {score['chance']:.1f}%" if score["chance"] else ""
+    chance = f", chance {score['chance']:.1f}%" if score["chance"] else ""
     return (
-        f"{name}: {score['accuracy']:.2f}% (95% interval {interval(score)}) "
-        f"on {plural(score['n'], 'question')}{chance}."
+        f"{name}: {score['accuracy']:.2f}% (95% interval {interval(score)}), "
+        f"n = {score['n']:,}{chance}."
     )
 
 

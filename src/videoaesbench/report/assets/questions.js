@@ -66,7 +66,9 @@ function framesSeen(question, index) {
     if (!view) return make("p", { className: "note" }, "This report has no frames of this video.");
     const sheet = sheets[view[0]];
     const time = place => run.control !== "shuffled" && make("time", {}, `${sheet.times[place].toFixed(2)} s`);
-    return make("div", { className: "frames" }, view[1].map(place => frame(sheet, place, time(place))));
+    const grid = make("div", { className: "frames" }, view[1].map(place => frame(sheet, place, time(place))));
+    grid.style.maxWidth = `${8 * (sheet.width + 12)}px`; // Small thumbnails stay sharp.
+    return grid;
   });
 }
 
@@ -80,12 +82,12 @@ function frameGroups(question) {
   });
   return [...groups.values()].map(group => {
     const who = several ? group.map(index => runs[index].name).join(", ") : "the model";
-    return make("div", { className: "seen" }, make("h4", {}, `What ${who} saw`), framesSeen(question, group[0]));
+    return make("div", { className: "seen" }, make("h4", {}, `What ${who} saw${runs[group[0]].noFrames ? "" : ", in thumbnails"}`), framesSeen(question, group[0]));
   });
 }
 
 function clip(link) {
-  const gone = make("p", { className: "note" }, "The clip is out of reach, or this browser can't play it.");
+  const gone = make("p", { className: "note gone" }, "The clip is out of reach, or this browser can't play it.");
   if (link === null) return gone;
   const autoplay = !matchMedia("(prefers-reduced-motion)").matches;
   const video = make("video", { src: texts[link], controls: true, loop: true, muted: true, playsInline: true, autoplay });
