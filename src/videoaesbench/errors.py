@@ -8,6 +8,10 @@ class InputError(Exception):
     """Bad input or set-up. The message names what is wrong and, where it can, the fix."""
 
 
+class Unfinished(InputError):
+    """There is no result yet, and the same command can still give one."""
+
+
 @contextmanager
 def needs_extra(extra: str) -> Iterator[None]:
     """Turn a failed import of an optional package into the command that installs it."""

@@ -47,7 +47,7 @@ def test_drafts_are_valid_balanced_and_keyed_to_what_the_writer_said(data, servi
     assert set(Counter(q.answer for q in drafts if q.type == "single_choice").values()) == {2}
     for q in drafts:
         assert drafts.locate(q.videos[0]).is_file()
-        assert (q.extra["labelled_by"], q.extra["flags"]) == ("model", [])
+        assert (q.extra["labelled_by"], q.extra.get("flags")) == ("model", None)
         for letter, option in zip(q.letters, q.options, strict=True):
             assert option.startswith("right") == (letter in q.answer)
         if q.type == "true_false":

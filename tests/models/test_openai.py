@@ -32,11 +32,72 @@ def test_a_known_reasoning_model_wastes_no_call(data, service):
     assert service.seen[0].body["messages"][0]["content"][2]["image_url"]["detail"] == "low"
 
 
-def test_the_room_to_think_shrinks_to_fit_a_small_context(data, service):
-    too_large = Fail(400, "'max_tokens' or 'max_completion_tokens' is too large")
-    service.behave = lambda seen: too_large if seen.body["max_tokens"] > 5000 else plainly(seen)
+@pytest.mark.parametrize(
+    "refusal",
+    [
+        Fail(400, "'max_tokens' or 'max_completion_tokens' is too large"),
+        Fail(400, "This model's maximum context length is 16384 tokens. You requested 19000."),
+        Fail(429, "Request too large for model on tokens per min (TPM)"),
+    ],
+)
+def test_a_small_context_gets_all_the_room_that_it_has(data, service, refusal):
+    service.behave = lambda seen: refusal if "max_tokens" in seen.body else plainly(seen)
 
-    assert evaluate(data, service.spec()).info.sent[0]["max_tokens"] == 4096
+    result = evaluate(data, service.spec(), concurrency=1)
+
+    assert result.complete
+    assert len(service.seen) == 9
+
+
+@pytest.mark.parametrize("message", ["prompt is past the context window", "At most 32 image(s)"])
+def test_one_oversized_request_changes_nothing_for_the_others(data, service, message):
+    service.behave = lambda seen: Fail(400, message) if "<0>" in seen.text else plainly(seen)
+
+    result = evaluate(data, service.spec("anthropic"), concurrency=1)
+
+    assert result.summary["status"]["failed"] == 1
+    assert [sent["max_tokens"] for sent in result.info.sent] == [16384]
+
+
+@pytest.mark.parametrize(
+    "say", [Say("A", "abort"), Say(None, "insufficient_system_resource"), Say(None, None)]
+)
+def test_a_reply_that_the_server_gave_up_on_has_no_score(data, service, say):
+    service.behave = lambda seen: say
+
+    assert evaluate(data, service.spec(), limit=1).grades[0].status == "failed"
+
+
+def test_a_failure_while_measuring_frames_pays_for_no_answer_twice(data, service):
+    def cheap(seen):
+        if len(service.seen) in (2, 3):
+            return Fail(429)
+        return Say("A", input_tokens=len(seen.text) // 4 + 64 * len(seen.images))
+
+    service.behave = cheap
+
+    assert evaluate(data, service.spec(), limit=1).complete
+    assert sum(len(seen.images) == 16 for seen in service.seen) == 1
+
+
+def test_a_deployment_in_the_query_is_part_of_the_model_and_a_key_is_not(data, service):
+    for query in ("deployment=a&key=one", "deployment=a&key=two", "deployment=b&key=two"):
+        evaluate(data, f"{service.spec()}?{query}", limit=1, out="run")
+
+    assert len(service.seen) == 2
+
+
+def test_a_named_key_never_goes_to_a_vendor(data, service, monkeypatch):
+    monkeypatch.setenv("ANTHROPIC_BASE_URL", service.url)
+    monkeypatch.setenv("ANTHROPIC_API_KEY", "for-the-vendor")
+    monkeypatch.setenv("ROUTER", "for-the-router")
+
+    judges = ["anthropic:model", service.spec()]
+    evaluate(data, "baseline:random", judge=judges, judge_key_env="ROUTER", audit=0)
+
+    assert all(
+        ("for-the-router" in str(s.headers)) == (s.service == "openai") for s in service.seen
+    )
 
 
 @pytest.mark.parametrize(

@@ -86,6 +86,7 @@ def test_a_module_may_print_and_editing_it_asks_again(data):
         ("gpt-5", "not a model spec"),
         ("openai:", "names no model"),
         ("openai:m@localhost:8000/v1", "http://host:8000/v1"),
+        ("openai:m@localhost/v1", "http://host:8000/v1"),
         ("baseline:best", "baseline:random"),
         ("python:absent:answer", "no module absent"),
         ("python:json:absent", "no attribute"),

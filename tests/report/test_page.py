@@ -14,9 +14,9 @@ from videoaesbench.report import page as report_page
 from videoaesbench.report.page import write_report
 from videoaesbench.runs.calls import Clip
 from videoaesbench.runs.plan import frames_shown
-from videoaesbench.video.cache import content_hash
 from videoaesbench.video.encode import write_video
 from videoaesbench.video.frame import Sampling
+from videoaesbench.video.hashes import content_hash
 from videoaesbench.video.pool import read_frames
 
 SAMPLING = Sampling(frames=6)
@@ -157,7 +157,7 @@ def test_thumbnails_outlive_their_video_and_a_damaged_cache(show, tmp_path, cach
     clip = film(tmp_path / "v.mp4")
     run = filmed(tmp_path, clip)
     write_report([run], tmp_path / "first.html")
-    next((cache / "thumbnails").iterdir()).write_text("{")
+    next(cache.rglob("*.sheet")).write_text("{")
     write_report([run], tmp_path / "second.html")
     clip.path.unlink()
     tab = show(run)

@@ -8,7 +8,7 @@ import threading
 from pathlib import Path
 
 import pytest
-from service import HANG, Say, plainly
+from service import HANG, Fail, Say, plainly
 from support import (
     COMMAND,
     by_id,
@@ -103,7 +103,7 @@ def test_a_changed_question_is_asked_again_and_a_changed_key_is_only_regraded(da
         ({"temperature": 1}, 2),
         ({"extra": {"top_p": 0.5}}, 2),
         ({"control": "shuffled"}, 2),
-        ({"concurrency": 3, "timeout": 50}, 0),
+        ({"concurrency": 3, "timeout": 50, "dtype": "float32"}, 0),
     ],
 )
 def test_only_a_setting_that_can_change_an_answer_asks_again(data, service, change, calls):
@@ -185,6 +185,30 @@ def test_a_folder_of_the_users_own_files_is_not_overwritten(data):
     with pytest.raises(InputError, match="would be overwritten"):
         evaluate(data, "baseline:random", out=data.parent)
     assert read_rows(mine) == [{"mine": True}]
+
+
+def test_a_mistyped_model_leaves_good_results_alone(data, service):
+    good = evaluate(data, service.spec(), out="run")
+    service.behave = lambda seen: Fail(404)
+
+    with pytest.raises(InputError):
+        evaluate(data, service.spec(name="typo"), out="run")
+    assert load_run("run").summary == good.summary
+
+
+@pytest.mark.parametrize(
+    ("text", "statuses"),
+    [
+        ("The user asks about the light. Let me look at the fir", ["failed", "failed"]),
+        ("The sky is blue and the sea is blue. " * 20, ["no_answer", "unjudged"]),
+    ],
+)
+def test_a_cut_off_reply_has_no_score_unless_it_was_looping(data, service, text, statuses):
+    service.behave = lambda seen: Say(text, "length")
+
+    result = evaluate(data, service.spec(), where=["id=q0", "id=q3"])
+
+    assert [grade.status for grade in result.grades] == statuses
 
 
 def test_two_runs_in_one_process_cannot_share_a_folder(data):

@@ -1,3 +1,4 @@
+import itertools
 import threading
 import time
 from contextlib import suppress
@@ -60,3 +61,30 @@ def test_an_account_that_runs_dry_leaves_an_incomplete_run(data, service):
     assert result.summary["closed"]["n"] == 2
     assert len(result.summary["notes"]) == 1
     assert "out of credit" in result.summary["notes"][0]
+
+
+def test_quick_errors_beside_slow_replies_are_no_dead_server(data, service, monkeypatch):
+    monkeypatch.setattr("videoaesbench.runs.sending.DEAD_SECONDS", 0)
+    errors = itertools.count()
+    recovered = threading.Event()
+
+    def slow_or_failing(seen):
+        if "<0>" in seen.text:
+            recovered.wait(30)
+        elif next(errors) < 21:
+            return Fail(503)
+        recovered.set()
+        return plainly(seen)
+
+    service.behave = slow_or_failing
+
+    assert evaluate(data, service.spec(), control="blind").complete
+
+
+def test_requests_that_always_err_do_not_keep_the_model_from_judging(data, service, monkeypatch):
+    monkeypatch.setattr("videoaesbench.runs.sending.DEAD_SECONDS", 0)
+    service.behave = lambda seen: Fail(500) if "A. Warm" in seen.text else plainly(seen)
+
+    result = evaluate(data, service.spec(), judge=service.spec(), control="blind")
+
+    assert result.summary["status"] == {"graded": 4, "no_answer": 0, "failed": 4, "unjudged": 0}

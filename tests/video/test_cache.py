@@ -6,8 +6,9 @@ import pytest
 
 from videoaesbench.errors import InputError
 from videoaesbench.video import hashes
-from videoaesbench.video.cache import FrameCache, cache_size, clear_cache, content_hash
+from videoaesbench.video.cache import FrameCache, cache_size, clear_cache
 from videoaesbench.video.frame import Frame, Sampling, VideoError
+from videoaesbench.video.hashes import content_hash
 
 FRAMES = (Frame(0.1, b"a" * 500, 4, 3), Frame(0.7, b"b" * 456, 4, 3))  # 1,000 bytes on disk.
 

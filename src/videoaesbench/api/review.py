@@ -27,7 +27,7 @@ from videoaesbench.runs.people import REVIEWS, Mode, Reviews, can_be_graded, cle
 from videoaesbench.runs.plan import find_videos
 from videoaesbench.runs.progress import Progress
 from videoaesbench.text import plural, slug
-from videoaesbench.video.cache import content_hash
+from videoaesbench.video.hashes import content_hash
 
 
 @dataclass(frozen=True)

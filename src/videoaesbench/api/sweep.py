@@ -6,7 +6,7 @@ from typing import Any, Unpack
 
 from videoaesbench.api.results import Comparison, Result
 from videoaesbench.api.work import Data, Judges, compare, estimate, evaluate, prepare
-from videoaesbench.errors import InputError
+from videoaesbench.errors import InputError, Unfinished
 from videoaesbench.models.registry import ModelLike
 from videoaesbench.report.page import write_report
 from videoaesbench.runs.folder import REPORT
@@ -41,7 +41,9 @@ def sweep(
         results.append(result)
     scored = [result for result in results if result.accuracy is not None]
     if len(scored) < 2:
-        raise InputError(f"only {len(scored)} of {len(models)} models got a score to compare.")
+        # With no model in error, the runs are only unfinished.
+        kind = InputError if len(results) < len(models) else Unfinished
+        raise kind(f"only {len(scored)} of {len(models)} models have a score to compare.")
     report = (
         Path(out, REPORT) if out else Path("runs", f"{slug(scored[0].info.data.name)}-sweep.html")
     )

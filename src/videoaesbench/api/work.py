@@ -39,6 +39,8 @@ Data = str | Path | QuestionSet | None
 Judges = ModelLike | Sequence[ModelLike] | None
 RunLike = str | Path | Run
 
+_SLOW_REPORT_VIDEOS = 200
+
 
 def load_questions(data: Data = None, **options: Unpack[DataOptions]) -> QuestionSet:
     """`data` is a question file, "hf:OWNER/NAME", "demo", or None for the official set."""
@@ -196,5 +198,7 @@ def _finish(
     )
     with closing(job), files.claim(folder):
         run = work(job, folder, command)
+        if len(run.videos) > _SLOW_REPORT_VIDEOS:
+            job.progress.note("Writing the report.")
         write_report([run], folder / files.REPORT)
     return Result(**vars(run))

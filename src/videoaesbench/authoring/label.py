@@ -41,7 +41,8 @@ def label_questions(questions: QuestionSet, model: Model, job: Job, out: Path) -
                     f"{question.id}: no dimension in the reply: {one_line(outcome.text)}"
                 )
         rows = [_naming_its_set(labelled.get(q.id, q), questions.name) for q in questions]
-        write_questions(out, rows, questions.locate)
+        if labelled or not (bare and out.exists()):  # Earlier labels are better than none.
+            write_questions(out, rows, questions.locate)
     by_dimension = Counter(question.dimension for question in labelled.values())
     counts = {
         "questions": len(rows),

@@ -47,7 +47,9 @@ Prompts = Annotated[Path | None, _option("FILE", "A TOML file of prompts, in pla
 MaxTokens = Annotated[int | None, _option("N", "The longest reply, reasoning included.")]
 Temperature = Annotated[float | None, _option("T", "[default: 0, where the model allows it]")]
 Extra = Annotated[str | None, _option("JSON", "More fields for each request, as a JSON object.")]
-KeyEnv = Annotated[str | None, _option("VARIABLE", "The environment variable that holds the key.")]
+KeyEnv = Annotated[
+    str | None, _option("VARIABLE", "The variable that holds the key of an @URL server.")
+]
 Price = Annotated[str | None, _option("IN,OUT", "Dollars a million input and output tokens.")]
 
 Judge = Annotated[

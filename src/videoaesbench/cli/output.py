@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, NoReturn
 
 import typer
 
-from videoaesbench.errors import InputError
+from videoaesbench.errors import InputError, Unfinished
 from videoaesbench.text import printable
 from videoaesbench.video.frame import VideoError
 
@@ -54,6 +54,8 @@ def explained(command: Callable[..., None]) -> Callable[..., None]:
     def run(**arguments: Any) -> None:
         try:
             command(**arguments)
+        except Unfinished as error:
+            leave(f"Incomplete: {error}", INCOMPLETE)
         except (InputError, VideoError) as error:
             leave(f"Error: {error}", BAD_INPUT)
         except KeyboardInterrupt:

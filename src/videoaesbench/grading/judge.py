@@ -34,8 +34,9 @@ _LISTED = re.compile(r"score: ?\d(?:,? or|,| ?/) ?score: ?\d\W*\Z", re.IGNORECAS
 
 
 def judge_prompt(question: Question, reply: str, prompts: Mapping[str, str] = PROMPTS) -> str:
+    reply = reply.encode(errors="replace").decode()  # No service takes half a surrogate pair.
     # A reply can't hold its own hash, so it can't close the fence and speak as the prompt.
-    mark = hashlib.sha256(reply.encode(errors="replace")).hexdigest()[:8]
+    mark = hashlib.sha256(reply.encode()).hexdigest()[:8]
     return fill(
         prompts["judge"],
         question=question.question,

@@ -16,29 +16,37 @@ CUT_OFF = "the reply was cut off before it answered; raise --max-tokens"
 def grade_reply(question: Question, reply: Reply) -> Grade:
     """An open-ended answer comes back unjudged, for `apply_verdicts`."""
     answer, thoughts = split_reasoning(reply.text)
-    cut_off = reply.finish == "cut_off"
+    unfinished = is_unfinished(reply)
     grade = Grade(
         question.id,
         Status.NO_ANSWER,
         reply=reply.text if thoughts is None else answer,
         score=0.0,
         exact=_is_exact(question, reply.text) if question.closed else None,
-        cut_off=cut_off,
+        cut_off=reply.finish == "cut_off",
         reasoning=reply.reasoning or thoughts,
     )
     if reply.finish == "refusal":
         return replace(grade, rule="refusal", exact=False if question.closed else None)
     if question.closed:
-        reading = read_choice(reply.text, question.type, question.options, cut_off=cut_off)
+        reading = read_choice(reply.text, question.type, question.options, cut_off=grade.cut_off)
         grade = replace(grade, rule=reading.rule, chosen=reading.chosen)
         if reading.chosen is not None:
             right = reading.chosen == question.answer
             return replace(grade, status=Status.GRADED, score=float(right))
-    elif answer.strip():
+    elif answer.strip() and not unfinished:
         return replace(grade, status=Status.UNJUDGED, score=None)
-    if cut_off:  # Our limit stopped the model, so this says nothing about what it sees.
+    if unfinished:  # Our limit stopped the model, so this says nothing about what it sees.
         return replace(grade, status=Status.FAILED, score=None, exact=None, error=CUT_OFF)
     return grade
+
+
+def is_unfinished(reply: Reply) -> bool:
+    """Cut off while it still had something to say. More room wouldn't end a loop."""
+    if reply.finish != "cut_off":
+        return False
+    answer = split_reasoning(reply.text)[0]
+    return not answer or answer.count(answer[-40:]) < 3
 
 
 def failed(question: Question, cause: str) -> Grade:

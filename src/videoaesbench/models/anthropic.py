@@ -17,6 +17,7 @@ _FINISHES: dict[str, Finish] = {
 
 class AnthropicModel(HostedModel):
     kind = "anthropic"
+    limit_required = True
 
     def takes_temperature(self) -> bool:
         return "thinking" not in self.generation.extra

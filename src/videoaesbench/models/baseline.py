@@ -15,7 +15,7 @@ class BaselineModel(Model):
     def __init__(self, name: str, generation: Generation, access: Access) -> None:
         if name != "random":
             raise InputError(f"there is no baseline:{name}. Use baseline:random.")
-        super().__init__(name, generation, access)
+        super().__init__(name, Generation(seed=generation.seed), access)
 
     def ask(self, request: Request) -> Reply:
         if not request.choices:

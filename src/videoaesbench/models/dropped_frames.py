@@ -20,7 +20,8 @@ _SMALL_CONTEXTS = (2048, 4096, 8192)
 class FrameCheck:
     def __init__(self, send: Callable[[Request], Reply]) -> None:
         self._send = send
-        self._counts: dict[tuple[int, int, int], int] = {}
+        self._counts: dict[tuple[int, int, int], int | None] = {}
+        self._unbilled: list[Reply] = []
         self._lock = threading.Lock()
 
     def verify(self, request: Request, reply: Reply) -> Reply:
@@ -34,34 +35,39 @@ class FrameCheck:
             return reply
         if not frames or not _looks_odd(request, reply, counted):
             return reply
-        smallest = min(frames, key=lambda frame: frame.width * frame.height)
-        spent: list[int] = []
-        if counted < self._least_tokens(request, smallest, counted, spent):
-            raise _dropped(counted, f"{len(frames)} frames")
-        return replace(reply, input_tokens=counted + sum(spent))
+        with self._lock:
+            if counted < self._least_tokens(request, counted):
+                raise _dropped(counted, f"{len(frames)} frames")
+            billed, self._unbilled = [reply, *self._unbilled], []
+        return replace(
+            reply,
+            input_tokens=sum(each.input_tokens or 0 for each in billed),
+            output_tokens=sum(each.output_tokens or 0 for each in billed),
+        )
 
-    def _least_tokens(
-        self, request: Request, frame: Frame, counted: int, spent: list[int]
-    ) -> float:
+    def _least_tokens(self, request: Request, counted: int) -> float:
         frames, text = len(request.frames), len(request.text) / 8
+        smallest = min(request.frames, key=lambda frame: frame.width * frame.height)
         # Some models tile a lone image more finely than each of several, and some take only one.
         few = 2 if frames > 2 else frames - 1
-        fewer, more = (self._count(frame, number, spent) for number in (few, few + 1))
-        step = more - fewer
-        if step > 0:
-            return fewer + (frames - few - 0.5) * step + text
-        if more == counted:  # The count ignores the text too, so it isn't a real one.
+        fewer, more = self._count(smallest, few), self._count(smallest, few + 1)
+        if not fewer or not more or fewer == more == counted:  # There is no real count to go by.
             return text + frames * _FEWEST_FRAME_TOKENS
-        return float("inf")  # One more frame adds nothing: the server keeps a few, or none.
+        if more <= fewer:  # One more frame adds nothing: the server keeps a few, or none.
+            return float("inf")
+        return fewer + (frames - few - 0.5) * (more - fewer) + text
 
-    def _count(self, frame: Frame, number: int, spent: list[int]) -> int:
+    def _count(self, frame: Frame, number: int) -> int | None:
         key = (frame.width, frame.height, number)
-        with self._lock:
-            if key not in self._counts:
-                reply = self._send(Request((*[frame] * number, "Say OK.")))
-                self._counts[key] = reply.input_tokens or 0
-                spent.append(self._counts[key])
-            return self._counts[key]
+        if key not in self._counts:
+            try:
+                self._unbilled.append(self._send(Request((*[frame] * number, "Say only OK."))))
+                self._counts[key] = self._unbilled[-1].input_tokens
+            except CallError as error:
+                if error.fault is not Fault.REJECTED:
+                    raise
+                self._counts[key] = None
+        return self._counts[key]
 
 
 def _looks_odd(request: Request, reply: Reply, counted: int) -> bool:

@@ -1,11 +1,15 @@
 """Where a hosted model is, and which key may go there."""
 
+import hashlib
 import os
+import re
 from dataclasses import dataclass, field
 from urllib.parse import parse_qsl, unquote, urlsplit
 
 from videoaesbench.errors import InputError
 from videoaesbench.models.secrets import redact
+
+_KEY_FIELD = re.compile("key|token|secret|sig|auth|pass|code", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -52,8 +56,17 @@ class Endpoint:
         candidates = [self.key or "", password, unquote(password), *hidden]
         return [secret for secret in candidates if len(secret) >= 6]
 
+    @property
+    def identity(self) -> str:
+        """`shown` masks the query, which may choose a deployment. A new key changes nothing."""
+        plain = sorted(pair for pair in self.query.items() if not _KEY_FIELD.search(pair[0]))
+        digest = hashlib.sha256(repr(plain).encode()).hexdigest()[:8]
+        return f"{self.shown} {digest}" if plain else self.shown
 
-def find_endpoint(service: Service, named_url: str | None, key_env: str | None) -> Endpoint:
+
+def find_endpoint(service: Service, spec: str, key_env: str | None) -> tuple[str, Endpoint]:
+    """The model's name and its endpoint, from NAME or NAME@URL."""
+    name, named_url = _split(spec)
     url = named_url or os.environ.get(service.url_variable) or service.url
     shown = redact(url).rstrip("/")
     try:
@@ -63,9 +76,9 @@ def find_endpoint(service: Service, named_url: str | None, key_env: str | None) 
         valid = False
     if not valid:
         raise InputError(f"{shown} is not a server's address. Write it as http://host:8000/v1.")
-    variables = (key_env,) if key_env else () if named_url else service.key_variables
-    variable = next((name for name in variables if os.environ.get(name, "").strip()), None)
-    return Endpoint(
+    variables = tuple(filter(None, [key_env])) if named_url else service.key_variables
+    variable = next((each for each in variables if os.environ.get(each, "").strip()), None)
+    return name, Endpoint(
         url=parts._replace(query="", fragment="").geturl(),
         query=dict(parse_qsl(parts.query)),
         key=os.environ[variable].strip() if variable else None,
@@ -73,3 +86,11 @@ def find_endpoint(service: Service, named_url: str | None, key_env: str | None) 
         named=bool(named_url),
         shown=shown,
     )
+
+
+def _split(spec: str) -> tuple[str, str | None]:
+    """Names can hold an @ too. A URL with no scheme is split off, so that it gets refused."""
+    at = re.search(r"@(?=\w+://)", spec) or re.search(
+        r"(?<=.)@(?=localhost|\d+\.\d+\.|.*[:/])", spec
+    )
+    return (spec[: at.start()], spec[at.end() :]) if at else (spec, None)

@@ -15,7 +15,8 @@ from videoaesbench.text import one_line
 
 _BAD_KEY = re.compile(r"api.?key.{0,20}(?:invalid|not valid|expired)|invalid.{0,3}api.?key", re.I)
 _NO_MONEY = re.compile(
-    r"insufficient_quota|credit balance|billing_(?:error|hard_limit|not_active)"
+    r"insufficient_quota|credit balance|insufficient balance"
+    r"|billing_(?:error|hard_limit|not_active)"
     r"|spend(?:ing)? (?:limit|cap)|usage limits?|credits are depleted|PerDay",
     re.I,
 )
@@ -23,11 +24,13 @@ _NO_MODEL = re.compile(
     r"model_not_found|(?:unknown|invalid) model|model.{0,80}(?:not found|does not exist)", re.I
 )
 _NO_MEDIA = re.compile(
-    r"not a multi-?modal|at most \d+ (?:image|video)|unsupported content"
-    r"|(?:does ?n[o']t|not) support.{0,30}(?:image|vision|video|multi-?modal)"
+    r"not a multi-?modal|at most (?:[01] image|0 video)|required for image input"
+    r"|unsupported content"
+    r"|(?:does ?n[o']t|not|endpoints found that) support.{0,30}(?:image|vision|video|multi-?modal)"
     r"|(?:image|video)(?:_url| input)s?\W{1,3}(?:is|are) (?:not|only) supported",
     re.I,
 )
+_TOO_MANY_IMAGES = re.compile(r"at most \d+ image|too many images", re.I)
 _BLOCKED = re.compile(r"content_policy|invalid_prompt|content_filter|moderation|flagged", re.I)
 _RETRY_DELAY = re.compile(r'"retryDelay":\s*"([\d.]+)s"')
 
@@ -49,15 +52,17 @@ def explain(error: Exception, endpoint: Endpoint) -> CallError:
 def from_status(
     status: int, body: str, headers: Mapping[str, str], endpoint: Endpoint
 ) -> CallError:
-    said = f"HTTP {status}: {one_line(redact(_message(body), endpoint.secrets), 300)}"
+    said = f"HTTP {status}: {one_line(redact(_message(body), endpoint.secrets), 500)}"
     body = body[:5000]
     if fix := _fatal(status, body, endpoint):
         return CallError(f"{fix} ({said})", Fault.FATAL)
+    if status == 429 and "request too large" in body.lower():  # For the account's limit a minute.
+        return CallError(said, Fault.REJECTED)
     if status == 429:
         return CallError(said, Fault.RATE_LIMIT, _retry_after(headers, body))
     if status >= 500 or status in (408, 409, 425, 499):
         return CallError(said, Fault.PASSING, _retry_after(headers, body))
-    if status == 413:
+    if status == 413 or _TOO_MANY_IMAGES.search(body):
         return CallError(f"{said}. Lower --frames or --max-side.", Fault.REJECTED)
     return CallError(said, Fault.REJECTED)
 
@@ -74,10 +79,10 @@ def _fatal(status: int, body: str, endpoint: Endpoint) -> str | None:
         return (
             "the server wants a key. Name its variable with --key-env (--judge-key-env for judges)"
         )
-    if status in (404, 405) or status < 400 or (status == 400 and _NO_MODEL.search(body)):
-        return f"no such model at {endpoint.shown}. Check the model's name and the address"
     if status != 429 and _NO_MEDIA.search(body):
         return "the model can't take this media. Use a vision model, frames, or fewer --frames"
+    if status in (404, 405) or status < 400 or (status == 400 and _NO_MODEL.search(body)):
+        return f"no such model at {endpoint.shown}. Check the model's name and the address"
     return None
 
 
@@ -90,7 +95,9 @@ def _causes(error: BaseException | None) -> Iterator[BaseException]:
 def _message(body: str) -> str:
     try:
         error = json.loads(body)["error"]
-        names = " ".join(str(error[name]) for name in ("code", "param") if error.get(name))
+        # A gateway puts the real service's words under `metadata`.
+        details = [error.get("code"), error.get("param"), (error.get("metadata") or {}).get("raw")]
+        names = " ".join(str(detail) for detail in details if detail)
         return f"{error['message']} [{names}]" if names else str(error["message"])
     except (ValueError, LookupError, TypeError, AttributeError):
         return body

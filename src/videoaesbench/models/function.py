@@ -7,6 +7,7 @@ import inspect
 import sys
 import uuid
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cached_property, reduce
 from pathlib import Path
 
@@ -31,7 +32,7 @@ class FunctionModel(Model):
         self, function: Function, name: str | None, generation: Generation, access: Access
     ) -> None:
         own_name = getattr(function, "__name__", type(function).__name__)
-        super().__init__(name or own_name, generation, access)
+        super().__init__(redact(name or own_name), replace(generation, dtype=None), access)
         self._function = function
         self._version = None if name else uuid.uuid4().hex
 
@@ -52,7 +53,7 @@ class ImportedModel(Model):
     concurrency = 1
 
     def __init__(self, name: str, generation: Generation, access: Access) -> None:
-        super().__init__(name, generation, access)
+        super().__init__(name, replace(generation, dtype=None), access)
         module, _, self._attribute = name.rpartition(":")
         self._module = module.removesuffix(".py")
         if not self._module or not self._attribute:

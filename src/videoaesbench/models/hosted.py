@@ -13,7 +13,7 @@ from videoaesbench.models.base import Access, CallError, Fault, Generation, Mode
 from videoaesbench.models.dropped_frames import FrameCheck
 from videoaesbench.models.endpoint import SERVICES, find_endpoint
 from videoaesbench.models.faults import explain
-from videoaesbench.models.parameters import Negotiation, Parameters
+from videoaesbench.models.parameters import ROOM, Parameters
 from videoaesbench.models.secrets import hide, redact_fields
 
 CONNECT_SECONDS = 5
@@ -23,17 +23,24 @@ class HostedModel(Model):
     """A subclass speaks one SDK: it connects, and sends one request once."""
 
     billed = True
+    limit_required = False  # Whether every request must set the longest reply.
     client: Any = None
 
     def __init__(self, name: str, generation: Generation, access: Access) -> None:
-        model, *url = re.split(r"@(?=\w+://|[\w.-]+:\d+(?:/|$))", name, maxsplit=1)
-        super().__init__(model, generation, access)
         self.service = SERVICES[self.kind]
-        self.endpoint = find_endpoint(self.service, url[0] if url else None, access.key_env)
+        model, self.endpoint = find_endpoint(self.service, name, access.key_env)
+        super().__init__(model, replace(generation, dtype=None), access)
         if not self.endpoint.named:
             self.max_frames = self.service.max_frames
-        self._negotiation = Negotiation(generation, self.token_field(), self.takes_temperature())
-        self._frame_check = FrameCheck(self._send_briefly)
+        temperature = generation.temperature
+        self._parameters = Parameters(
+            self.token_field(),
+            generation.max_tokens or ROOM,
+            0 if temperature is None and self.takes_temperature() else temperature,
+            self.limit_required,
+        )
+        self._frame_check = FrameCheck(self._negotiate)
+        self._unchecked: dict[Request, Reply] = {}
         self._connecting = threading.Lock()
 
     @property
@@ -42,9 +49,12 @@ class HostedModel(Model):
 
     @property
     def version(self) -> str | None:
-        """A server set in the SDK's variable may hold another model under the same name."""
-        elsewhere = not self.endpoint.named and self.endpoint.shown != self.service.url
-        return self.endpoint.shown if elsewhere else None
+        """Another server, or another deployment on it, may hold another model under this name."""
+        return None if self.at_vendor else self.endpoint.identity
+
+    @property
+    def at_vendor(self) -> bool:
+        return self.endpoint.shown == self.service.url
 
     def token_field(self) -> str:
         return "max_tokens"
@@ -64,7 +74,7 @@ class HostedModel(Model):
         endpoint = self.endpoint
         if endpoint.key is None and endpoint.key_variable:
             # The user may have typed the key itself in place of its variable's name.
-            where = "the variable that you named" if self.access.key_env else endpoint.key_variable
+            where = "the variable that you named" if endpoint.named else endpoint.key_variable
             raise InputError(f"{self.spec} needs a key, and {where} is not set.")
         if endpoint.key and not re.fullmatch(r"[!-~]+", endpoint.key):
             raise InputError(f"{endpoint.key_variable} holds characters that no key has.")
@@ -75,23 +85,33 @@ class HostedModel(Model):
         if self.client is None:
             self.prepare()
         self._check_size(request)
+        if self.at_vendor:  # It refuses what it can't take, and never drops it.
+            return self._negotiate(request)
+        reply = self._unchecked.pop(request, None) if self._unchecked else None
+        reply = reply or self._negotiate(request)
+        try:
+            return self._frame_check.verify(request, reply)
+        except CallError as error:
+            if error.fault is not Fault.REJECTED:  # Only the measuring failed, so don't pay again.
+                self._unchecked[request] = reply
+            raise
+
+    def _negotiate(self, request: Request) -> Reply:
+        """Other calls take on changed parameters only once those have worked."""
+        first = parameters = self._parameters
         while True:
-            parameters = self._negotiation.current
             try:
-                reply = self._send_once(request, parameters)
+                reply = self._send_once(request, parameters.fields())
             except CallError as error:
-                if not self._negotiation.give_way(parameters, error):
+                if (revised := parameters.after(error, self.generation)) is None:
                     raise
+                parameters = revised
             else:
-                return self._frame_check.verify(request, reply)
+                if parameters != first:
+                    self._parameters = parameters
+                return reply
 
-    def _send_briefly(self, request: Request) -> Reply:
-        return self._send_once(request, replace(self._negotiation.current, max_tokens=16))
-
-    def _send_once(self, request: Request, parameters: Parameters) -> Reply:
-        fields: dict[str, Any] = {parameters.token_field: parameters.max_tokens}
-        if parameters.temperature is not None:
-            fields["temperature"] = parameters.temperature
+    def _send_once(self, request: Request, fields: dict[str, Any]) -> Reply:
         try:
             reply = self.send(request, fields)
         except CallError:

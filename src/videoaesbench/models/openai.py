@@ -20,7 +20,13 @@ from videoaesbench.models.hosted import CONNECT_SECONDS, HostedModel, encode
 from videoaesbench.video.frame import Frame
 
 _REASONING_MODEL = re.compile(r"o\d|gpt-(?:[5-9]|\d\d(?:\.|$))")
-_FINISHES: dict[str, Finish] = {"length": "cut_off", "content_filter": "refusal"}
+_FINISHES: dict[str, Finish] = {
+    "stop": "stop",
+    "length": "cut_off",
+    "model_length": "cut_off",
+    "content_filter": "refusal",
+}
+_GAVE_UP = re.compile("error|abort|insufficient|cancel")
 _MAX_VIDEO_BYTES = 200_000_000
 
 
@@ -29,12 +35,12 @@ class OpenAIModel(HostedModel):
 
     def __init__(self, name: str, generation: Generation, access: Access) -> None:
         super().__init__(name, generation, access)
-        if self.endpoint.shown != self.service.url:
+        if not self.at_vendor:
             self.media = frozenset({"frames", "video"})
 
     def token_field(self) -> str:
         # Ollama would ignore the newer name, and never say so.
-        newer = self.endpoint.shown == self.service.url or _REASONING_MODEL.match(self.name)
+        newer = self.at_vendor or _REASONING_MODEL.match(self.name)
         return "max_completion_tokens" if newer else "max_tokens"
 
     def takes_temperature(self) -> bool:
@@ -97,16 +103,17 @@ def _block(part: Part) -> dict[str, Any]:
 def _reply(completion: dict[str, Any]) -> Reply:
     choice = completion["choices"][0]
     message, usage = choice["message"], completion.get("usage") or {}
-    if choice.get("finish_reason") in ("error", "abort"):
-        raise CallError("the server gave up part-way through its reply", Fault.PASSING)
     text = message.get("content") or ""
     if isinstance(text, list):
         text = "".join(block["text"] for block in text if block.get("type") == "text")
-    refusal = message.get("refusal")
+    refusal, reason = message.get("refusal"), str(choice.get("finish_reason")).lower()
+    # Servers have many words for a normal end, so an unknown one counts only if there is text.
+    if _GAVE_UP.search(reason) or not (text or refusal or reason in _FINISHES):
+        raise CallError("the server gave up part-way through its reply", Fault.PASSING)
     served_by = filter(None, [completion.get("model"), completion.get("system_fingerprint")])
     return Reply(
         text=text or refusal or "",
-        finish="refusal" if refusal else _FINISHES.get(choice.get("finish_reason"), "stop"),
+        finish="refusal" if refusal else _FINISHES.get(reason, "stop"),
         reasoning=message.get("reasoning") or message.get("reasoning_content"),
         input_tokens=usage.get("prompt_tokens"),
         output_tokens=usage.get("completion_tokens"),

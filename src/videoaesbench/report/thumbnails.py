@@ -12,10 +12,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from videoaesbench.files import cache_dir, write_atomic
+from videoaesbench.files import write_atomic
 from videoaesbench.runs.calls import Clip
-from videoaesbench.video.cache import FRAMES_VERSION, content_hash
+from videoaesbench.video.cache import FRAMES_VERSION, cache_path, trim_cache
 from videoaesbench.video.frame import Frame, Sampling, VideoError
+from videoaesbench.video.hashes import content_hash
 
 if TYPE_CHECKING:
     from PIL.Image import Image as Picture
@@ -75,12 +76,13 @@ def load_sheets(
     sheets = {source: sheet for source in fitting if (sheet := _cached(source, size))}
     if missing := [source for source in fitting if source not in sheets and source[0] in files]:
         sheets |= _make_all(missing, files, size)
+        trim_cache()
     return {s: sheets[s] for s in fitting if s in sheets}, len(sources) - len(fitting)
 
 
 def _entry(source: Source, size: Size) -> Path:
     key = hashlib.sha256(repr((FRAMES_VERSION, source, size)).encode()).hexdigest()[:40]
-    return cache_dir() / "thumbnails" / f"{key}.sheet"
+    return cache_path(f"{key}.sheet")
 
 
 def _cached(source: Source, size: Size) -> Sheet | None:

@@ -40,17 +40,16 @@ def estimate_run(questions: QuestionSet, model: Model, job: Job, folder: Path) -
     if shown is None:
         raise InputError("none of the first videos can be read; `videoaesbench check` says why.")
     media_tokens = [_tokens(parts, model, view) for view, parts in media.items()] or [0]
-    stored = _stored(store, model, calls)
-    rows = [_row(model, job, calls, stored, sum(media_tokens) / len(media_tokens))]
+    rows = [_row(model, job, calls, store, sum(media_tokens) / len(media_tokens))]
 
     to_judge = [
         judge_call(c.question, c.reply, settings) for c in audit_cases(questions, job.audit)
     ]
-    for (question, _), record in zip(plan, stored, strict=True):
+    for (question, _), record in zip(plan, _stored(store, model, calls), strict=True):
         grade = grade_reply(question, record.reply if record else Reply("word" * OPEN_TOKENS))
         for draw in range(settings.judge_rounds) if grade.status is Status.UNJUDGED else ():
             to_judge.append(judge_call(question, grade.reply or "", settings, draw))
-    rows += [_row(j, job, to_judge, _stored(store, j, to_judge), 0) for j in job.judges]
+    rows += [_row(judge, job, to_judge, store) for judge in job.judges]
 
     request = shown.request(media[shown.view] if shown.view else ())
     costs = [row["cost"] for row in rows if row["billed"]]
@@ -85,10 +84,10 @@ def _stored(store: ReplyStore, model: Model, calls: Sequence[Call]) -> list[Reco
 
 
 def _row(
-    model: Model, job: Job, calls: Sequence[Call], stored: Sequence[Record | None], media: float
+    model: Model, job: Job, calls: Sequence[Call], store: ReplyStore, media: float = 0
 ) -> Mapping[str, Any]:
-    keys = hash_calls(model, calls)
-    new = {key: call for key, call, record in zip(keys, calls, stored, strict=True) if not record}
+    distinct = dict(zip(hash_calls(model, calls), calls, strict=True))
+    new = {key: call for key, call in distinct.items() if not store.find(key, call.usable)}
     replies = [
         Reply(
             "",

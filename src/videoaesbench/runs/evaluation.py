@@ -10,7 +10,7 @@ from typing import Any
 
 from videoaesbench.analysis.summary import summarise
 from videoaesbench.grading.grade import Grade
-from videoaesbench.grading.score import combine_rotations, failed, grade_reply
+from videoaesbench.grading.score import combine_rotations, failed
 from videoaesbench.models.base import Model
 from videoaesbench.questions.predictions import as_shown_elsewhere
 from videoaesbench.questions.question import Question
@@ -21,7 +21,7 @@ from videoaesbench.runs.folder import DataInfo, Run, RunInfo
 from videoaesbench.runs.job import Job, check_media
 from videoaesbench.runs.judging import audit_judges, judge_grades, try_judges
 from videoaesbench.runs.people import add_peoples_grades
-from videoaesbench.runs.plan import Videos, plan_answers, plan_videos
+from videoaesbench.runs.plan import Videos, grade_outcome, plan_answers, plan_videos
 from videoaesbench.runs.runner import Outcome, Runner, open_runner
 from videoaesbench.runs.store import Record
 from videoaesbench.runs.usage import summarise_usage
@@ -54,7 +54,7 @@ def score_replies(
 ) -> Run:
     """`replies` were made elsewhere, and are keyed by id. The caller has claimed the folder."""
     missing = Failure("no reply was given for this question")
-    grades = [_grade(as_shown_elsewhere(q), replies.get(q.id, missing)) for q in questions]
+    grades = [grade_outcome(as_shown_elsewhere(q), replies.get(q.id, missing)) for q in questions]
     return _run(questions, job, folder, command, Videos({}, {}), lambda runner: grades)
 
 
@@ -65,17 +65,13 @@ def _ask(
     outcomes = runner.run(model, [call for _, call in plan], "Answering")
     by_id: dict[str, list[Grade]] = {}
     for (asked, call), outcome in zip(plan, outcomes, strict=True):
-        by_id.setdefault(asked.id, []).append(replace(_grade(asked, outcome), prompt=call.prompt))
+        by_id.setdefault(asked.id, []).append(
+            replace(grade_outcome(asked, outcome), prompt=call.prompt)
+        )
     return [
         failed(q, problem) if (problem := videos.problem(q)) else combine_rotations(by_id[q.id])
         for q in questions
     ]
-
-
-def _grade(question: Question, outcome: Outcome) -> Grade:
-    if isinstance(outcome, Failure):
-        return failed(question, outcome.cause)
-    return grade_reply(question, outcome)
 
 
 def _run(
@@ -90,16 +86,12 @@ def _run(
     files.begin(folder, info)
     with open_runner(folder / files.REPLIES, job.limits, job.progress) as runner:
         grades = judge_grades(runner, job, questions, answer(runner))
-        audit = [] if runner.stopped else audit_judges(runner, job, questions)
+        pointless = runner.stopped and not any(grade.verdicts for grade in grades)
+        audit = [] if pointless else audit_judges(runner, job, questions)
+    if (folder / files.SUMMARY).exists():
+        runner.require_a_reply()  # A mistyped model mustn't replace good results.
     records = runner.records
-    facts = {
-        "data": vars(info.data),
-        "model": job.settings.model,
-        "control": job.settings.control,
-        "native_video": job.settings.native_video,
-        "usage": summarise_usage(records),
-        "notes": _notes(runner, grades),
-    }
+    facts = {"usage": summarise_usage(records), "notes": _notes(runner, grades)}
     run = Run(
         folder, _with_what_was_sent(info, records), questions, grades, facts, videos.found, audit
     )
@@ -125,10 +117,20 @@ def resummarise(run: Run) -> Run:
         control=settings.control,
         audit=run.audit,
     )
-    facts = ("data", "model", "control", "native_video", "usage", "notes")
-    return replace(
-        run, grades=grades, summary=summary | {name: run.summary[name] for name in facts}
-    )
+    return replace(run, grades=grades, summary=summary | _facts(run))
+
+
+def _facts(run: Run) -> dict[str, Any]:
+    """What a summary says beside the scores."""
+    settings = run.info.settings
+    return {
+        "data": vars(run.info.data),
+        "model": settings.model,
+        "control": settings.control,
+        "native_video": settings.native_video,
+        "usage": run.summary["usage"],
+        "notes": run.summary["notes"],
+    }
 
 
 def _describe(questions: QuestionSet, job: Job, command: str) -> RunInfo:

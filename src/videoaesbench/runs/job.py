@@ -10,8 +10,9 @@ from videoaesbench.errors import InputError
 from videoaesbench.grading.prompts import PROMPTS, load_prompts
 from videoaesbench.grading.score import HUMAN
 from videoaesbench.models.base import Access, Generation, Media, Model
+from videoaesbench.models.endpoint import SERVICES
 from videoaesbench.models.registry import ModelLike, open_model
-from videoaesbench.models.secrets import redact_fields
+from videoaesbench.models.secrets import redact, redact_fields
 from videoaesbench.questions.question_set import QuestionSet
 from videoaesbench.runs.folder import to_json
 from videoaesbench.runs.options import pick
@@ -48,7 +49,7 @@ def make_job(
     judge_access = replace(access, key_env=options.get("judge_key_env"))
     panel = _open_judges(judges, judge_generation, judge_access, opened)
     settings = Settings(
-        model=opened.spec if opened else options["name"],
+        model=opened.spec if opened else redact(options["name"]),
         model_version=opened.version if opened else None,
         sampling=Sampling(**pick(options, "frames", "fps", "max_side")),
         native_video=options.get("native_video", False),
@@ -128,12 +129,13 @@ def default_folder(questions: QuestionSet, settings: Settings) -> Path:
 
 
 def folder_name(settings: Settings) -> str:
-    name, _, server = settings.model.split(":", 1)[-1].partition("@")
-    words = [slug(name.rstrip("/").rpartition("/")[2]), settings.control]
+    kind, _, place = settings.model.partition(":")
+    name = (place or kind).partition("@")[0].rstrip("/").rpartition("/")[2]
+    words = [kind if kind in SERVICES else None, slug(name), settings.control]
     prompts = {key: text for key, text in settings.prompts.items() if key != "judge"}
     # What the words leave out, such as which of two folders called checkpoint-500 this is.
     unusual = [
-        settings.model if server or ("/" in name and Path(name).exists()) else None,
+        settings.model if place and place != name else None,
         settings.sampling if settings.sampling != Sampling() else None,
         settings.generation if settings.generation != Generation() else None,
         prompts if prompts.items() - PROMPTS.items() else None,

@@ -7,18 +7,19 @@ from functools import partial
 from pathlib import Path
 
 from videoaesbench.errors import InputError
-from videoaesbench.grading.grade import Status
+from videoaesbench.grading.grade import Grade, Status
 from videoaesbench.grading.prompts import question_prompt, well_formed_replies
 from videoaesbench.grading.rotation import rotations
-from videoaesbench.grading.score import grade_reply
+from videoaesbench.grading.score import failed, grade_reply
 from videoaesbench.models.base import Reply
 from videoaesbench.questions.question import Question
 from videoaesbench.questions.question_set import QuestionSet
+from videoaesbench.runs.batch import Failure
 from videoaesbench.runs.calls import Call, Clip, View, arrange
 from videoaesbench.runs.progress import Progress
 from videoaesbench.runs.settings import Settings
-from videoaesbench.video.cache import content_hash
 from videoaesbench.video.frame import Frame, VideoError
+from videoaesbench.video.hashes import content_hash
 
 
 @dataclass(frozen=True)
@@ -103,6 +104,12 @@ def _answer_call(question: Question, videos: Videos, settings: Settings) -> Call
         view = make_view((videos.found[name] for name in question.videos), settings)
     choices = well_formed_replies(question)
     return Call(question.id, prompt, view, choices, usable=partial(_answered, question))
+
+
+def grade_outcome(question: Question, outcome: Reply | Failure) -> Grade:
+    if isinstance(outcome, Failure):
+        return failed(question, outcome.cause)
+    return grade_reply(question, outcome)
 
 
 def _answered(question: Question, reply: Reply) -> bool:

@@ -57,12 +57,13 @@ class Runner:
         progress: Progress,
     ) -> None:
         self.progress = progress
-        self.stopped: dict[str, str] = {}  # Why, for each model that is beyond hope.
+        self.stopped: dict[str, str] = {}  # Why, for each model whose calls were stopped.
         self.out_of_budget: str | None = None
         self.new_calls = 0
         self._store, self._workers_for, self._limits = store, workers_for, limits
         self._budget = Budget(limits.max_cost)
         self._used: dict[str, None] = {}
+        self._unusable: set[str] = set()
 
     @property
     def records(self) -> list[Record]:
@@ -98,7 +99,7 @@ class Runner:
                 outcomes[key] = record.reply
             else:
                 missing[key] = call
-        if missing and model.spec not in self.stopped:
+        if missing and model.spec not in self._unusable:
             proven = bool(outcomes)
             outcomes |= self._send(model, missing, label, proven)
         cause = self.stopped.get(model.spec) or self.out_of_budget
@@ -135,6 +136,8 @@ class Runner:
             finally:
                 reason = sender.stopped
                 sender.stop("the run has ended")  # After an error here, no thread may go on.
+        if sender.fatal:
+            self._unusable.add(model.spec)
         if reason:
             self.stopped[model.spec] = f"{model.spec}: {reason}"
         elif len(outcomes) < len(calls):

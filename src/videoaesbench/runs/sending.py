@@ -19,8 +19,8 @@ T = TypeVar("T")
 TRIES = {Fault.PASSING: 8, Fault.RATE_LIMIT: 12, Fault.TIMEOUT: 3, Fault.UNREACHABLE: 5}
 FIRST_WAIT, LONGEST_WAIT = 0.5, 30.0
 LONGEST_RETRY_AFTER = 600.0
-# A server is dead when this many requests have all failed for this long, with no success between.
-DEAD_REQUESTS, DEAD_SECONDS = 3, 10.0
+# A server is dead after this many errors in a row, on this many requests, over this long.
+DEAD_ERRORS, DEAD_REQUESTS, DEAD_SECONDS = 12, 3, 10.0
 # A model that has never replied is no use after this many requests have failed for good.
 HOPELESS_REQUESTS = 20
 
@@ -45,15 +45,15 @@ class Gate:
     def __init__(self, widest: int) -> None:
         self.width: float = widest
         self._widest = widest
-        self._inside = 0
+        self.inside = 0
         self._narrowings = 0
         self._changed = threading.Condition()
 
     @contextmanager
     def passage(self) -> Iterator[None]:
         with self._changed:
-            self._changed.wait_for(lambda: self._inside < int(self.width))
-            self._inside += 1
+            self._changed.wait_for(lambda: self.inside < int(self.width))
+            self.inside += 1
             narrowings = self._narrowings
         limited = False
         try:
@@ -66,13 +66,13 @@ class Gate:
 
     def _leave(self, limited: bool, narrowings: int) -> None:
         with self._changed:
-            self._inside -= 1
+            self.inside -= 1
             if not limited:
                 self.width = min(self._widest, self.width + 2 / self.width)
             elif narrowings == self._narrowings:  # One burst of refusals narrows it once.
                 self.width = max(1, self.width / 2)
                 self._narrowings += 1
-            self._changed.notify(max(0, int(self.width) - self._inside))
+            self._changed.notify(max(0, int(self.width) - self.inside))
 
 
 class Sender:
@@ -80,12 +80,13 @@ class Sender:
 
     def __init__(self, concurrency: int, timeout: float | None, proven: bool) -> None:
         self.stopped: str | None = None
+        self.fatal = False  # Whether the stop holds for requests of any other kind too.
         self._gate = Gate(concurrency)
         self._timeout = timeout
         self._proven = proven
         self._halt = threading.Event()
         self._lock = threading.Lock()
-        self._failing: set[object] = set()
+        self._failing: Counter[object] = Counter()
         self._failing_since = 0.0
         self._given_up = 0
 
@@ -142,15 +143,18 @@ class Sender:
         with self._lock:
             if not self._failing:
                 self._failing_since = time.monotonic()
-            self._failing.add(request)
+            self._failing[request] += 1
             seconds = time.monotonic() - self._failing_since
-            if len(self._failing) >= DEAD_REQUESTS and seconds > DEAD_SECONDS:
+            many = len(self._failing) >= DEAD_REQUESTS and self._failing.total() >= DEAD_ERRORS
+            # Errors come back sooner than replies, so a call still in flight may be a healthy one.
+            if many and seconds > DEAD_SECONDS and not self._gate.inside:
                 self.stop(f"every call has failed for {seconds:.0f} s. Check the server ({error})")
 
     def _give_up(self, error: CallError) -> None:
         with self._lock:
             self._given_up += error.fault is not Fault.VIDEO
             if error.fault in (Fault.FATAL, Fault.UNREACHABLE):
+                self.fatal = self.fatal or not self.stopped
                 self.stop(error.message)
             elif self._given_up >= HOPELESS_REQUESTS and not self._proven:
                 self.stop(f"the first {self._given_up} calls all failed: {error}")

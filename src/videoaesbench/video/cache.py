@@ -11,12 +11,11 @@ from pathlib import Path
 from videoaesbench.errors import InputError
 from videoaesbench.files import cache_dir, write_atomic
 from videoaesbench.video.frame import Frame, Sampling
-from videoaesbench.video.hashes import content_hash, ledger
-
-__all__ = ["FRAMES_VERSION", "FrameCache", "cache_size", "clear_cache", "content_hash"]
+from videoaesbench.video.hashes import ledger
 
 FRAMES_VERSION = 1  # Raise it whenever the same video and sampling would give other pixels.
 DEFAULT_GB = 10
+_KINDS = (".frames", ".sheet", ".playable.mp4")  # With the report's and the review page's copies.
 
 _HEADER = struct.Struct("<dIII")  # Before each JPEG: time, width, height and length.
 
@@ -53,9 +52,9 @@ class FrameCache:
         with self._lock:
             self._room -= len(data)
             if self._room < 0:
-                self._evict()
+                self.evict()
 
-    def _evict(self) -> None:
+    def evict(self) -> None:
         entries = sorted(_entries(self._folder))
         size = sum(length for _, length, _ in entries)
         if size > self._limit:
@@ -65,6 +64,15 @@ class FrameCache:
                 size -= _remove(path, length)
         # Other runs may be writing too, so never go long without a look.
         self._room = min(self._limit - size, self._limit / 10)
+
+
+def cache_path(name: str) -> Path:
+    """A place for something made from frames, under the same size limit. Then call `trim_cache`."""
+    return _folder() / name
+
+
+def trim_cache() -> None:
+    FrameCache().evict()
 
 
 def cache_limit() -> float:
@@ -96,7 +104,7 @@ def _entries(folder: Path) -> list[tuple[int, int, Path]]:
     """Last use, length and path. The cache may have been moved among a user's own files."""
     entries = []
     with suppress(OSError):
-        for path in folder.glob("*.frames"):
+        for path in (path for kind in _KINDS for path in folder.glob(f"[!.]*{kind}")):
             with suppress(OSError):
                 info = path.stat()
                 entries.append((info.st_mtime_ns, info.st_size, path))

@@ -9,9 +9,10 @@ from functools import partial
 from pathlib import Path
 from typing import Self
 
-from videoaesbench.video.cache import FrameCache, content_hash
+from videoaesbench.video.cache import FrameCache
 from videoaesbench.video.errors import Unreadable, naming
 from videoaesbench.video.frame import Frame, Sampling
+from videoaesbench.video.hashes import content_hash
 from videoaesbench.video.process import DecoderProcess
 from videoaesbench.video.timeline import check_sampling
 

@@ -8,13 +8,11 @@ from dataclasses import replace
 
 from videoaesbench.grading.grade import Grade, Status
 from videoaesbench.grading.rotation import rotations
-from videoaesbench.grading.score import failed, grade_reply
 from videoaesbench.models.base import Model
 from videoaesbench.questions.question import Question
-from videoaesbench.runs.batch import Failure
 from videoaesbench.runs.job import Job
 from videoaesbench.runs.judging import judge_grades
-from videoaesbench.runs.plan import Videos, plan_answers
+from videoaesbench.runs.plan import Videos, grade_outcome, plan_answers
 from videoaesbench.runs.runner import Runner
 
 SIMILAR = 0.8  # The share of their words that two near-duplicates have in common.
@@ -52,10 +50,7 @@ def blind_flags(
     forms = [form for draft in drafts for form in _forms(draft, twins.get(draft.id))]
     settings = replace(job.settings, control="blind", judges=(model.spec,))
     calls = [call for _, call in plan_answers(forms, Videos({}, {}), settings)]
-    grades = [
-        failed(form, outcome.cause) if isinstance(outcome, Failure) else grade_reply(form, outcome)
-        for form, outcome in zip(forms, runner.run(model, calls, "Asking blind"), strict=True)
-    ]
+    grades = list(map(grade_outcome, forms, runner.run(model, calls, "Asking blind")))
     by_draft: dict[str, list[Grade]] = defaultdict(list)
     for grade in judge_grades(
         runner, replace(job, judges=(model,), settings=settings), forms, grades

@@ -19,7 +19,9 @@ from videoaesbench.authoring.draft.forms import (
 )
 from videoaesbench.authoring.draft.notes import Note
 from videoaesbench.authoring.keys import MULTIPLE_KEYS, Dealer
+from videoaesbench.errors import InputError
 from videoaesbench.grading.reading import split_reasoning
+from videoaesbench.grading.score import is_unfinished
 from videoaesbench.models.base import Model, Reply
 from videoaesbench.questions.load import write_questions
 from videoaesbench.questions.question import Question
@@ -58,6 +60,8 @@ def draft_questions(
     found = hash_videos({str(video): video for video in videos})
     clips = list({clip.digest: clip for clip in found.found.values()}.values())
     problems = list(found.problems.values())
+    if not clips:
+        raise InputError("\n".join(problems))
     with runner_for(out, job) as runner:
         captions = _caption(runner, model, job, clips, notes, problems)
         runner.require_a_reply()
@@ -103,13 +107,14 @@ def _caption(
         if isinstance(outcome, Reply) and (caption := _caption_in(outcome)):
             captions[clip] = caption
         else:
-            cause = outcome.cause if isinstance(outcome, Failure) else "it was empty or a refusal"
+            cause = outcome.cause if isinstance(outcome, Failure) else "empty, cut off or refused"
             problems.append(f"{clip.path.name}: no caption: {cause}")
     return captions
 
 
 def _caption_in(reply: Reply) -> str:
-    return "" if reply.finish == "refusal" else split_reasoning(reply.text)[0].strip()
+    useless = reply.finish == "refusal" or is_unfinished(reply)
+    return "" if useless else split_reasoning(reply.text)[0].strip()
 
 
 def _forms(clip: Clip, notes: Sequence[Note], count: int, seed: int) -> list[Form]:

@@ -4,7 +4,6 @@ import os
 import threading
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import suppress
 from fractions import Fraction
 from itertools import chain, pairwise
 from pathlib import Path
@@ -13,11 +12,11 @@ from statistics import median_low
 import numpy as np
 from numpy.typing import NDArray
 
-from videoaesbench.files import cache_dir
-from videoaesbench.video.cache import FRAMES_VERSION, content_hash
+from videoaesbench.video.cache import FRAMES_VERSION, cache_path, trim_cache
 from videoaesbench.video.encode import write_video
 from videoaesbench.video.errors import naming
 from videoaesbench.video.frame import VideoError
+from videoaesbench.video.hashes import content_hash
 from videoaesbench.video.pictures import pictures
 from videoaesbench.video.sample import read
 from videoaesbench.video.source import Source, explained
@@ -25,7 +24,6 @@ from videoaesbench.video.timeline import Timeline
 
 MAX_SIDE = 1280
 MAX_FPS = 60
-CACHE_BYTES = 2 * 10**9
 
 # BT.709, unspecified and the two BT.601s, as matrix, primaries and transfer alike (ITU-T H.273).
 _ORDINARY_COLOUR = {1, 2, 5, 6}
@@ -72,14 +70,14 @@ class Copies:
         self._threads.shutdown(cancel_futures=True)
 
     def _copy(self, path: Path) -> Path:
-        copy = cache_dir().absolute() / "playable" / f"{content_hash(path)}-{FRAMES_VERSION}.mp4"
+        copy = cache_path(f"{content_hash(path)}-{FRAMES_VERSION}.playable.mp4")
         if copy.exists():
             os.utime(copy)
             return copy
         with naming(path):
             timeline = read(Source(path), lambda video: video.timeline)
         fps = _rate(timeline)
-        _make_room(copy.parent)
+        trim_cache()
         write_video(copy, self._evenly(path, timeline, fps), fps, preset="superfast")
         return copy
 
@@ -101,13 +99,3 @@ def _rate(timeline: Timeline) -> Fraction:
     mean, usual = Fraction(timeline.end, len(gaps)), Fraction(max(1, median_low(gaps)))
     gap = mean if abs(mean - usual) < 0.03 * usual else usual
     return min(max(1 / (gap * timeline.tick), Fraction(1)), Fraction(MAX_FPS))
-
-
-def _make_room(folder: Path) -> None:
-    """Drop the copies that were used longest ago."""
-    with suppress(OSError):
-        size = 0
-        for copy in sorted(folder.glob("*.mp4"), key=os.path.getmtime, reverse=True):
-            size += copy.stat().st_size
-            if size > CACHE_BYTES:
-                copy.unlink()
