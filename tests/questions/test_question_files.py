@@ -30,7 +30,6 @@ def test_every_format_gives_the_same_questions(load, suffix):
     "text",
     [
         "\ufeff" + CSV,
-        CSV.encode("utf-16"),
         CSV.replace("\n", "\r\n"),
         CSV.replace("\n", "\r"),
         CSV.replace(",", ";"),

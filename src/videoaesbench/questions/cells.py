@@ -14,6 +14,7 @@ from videoaesbench.text import one_line
 _NOT_A_WORD = re.compile(r"[\W_]+")
 _QUOTED = re.compile(r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\"""")
 _NUMPY_ARRAY = re.compile(rf"\[(?:{_QUOTED.pattern})(?:\s+(?:{_QUOTED.pattern}))++\]")
+_PLACEHOLDERS = {"hidden", "n/a", "nan", "none", "null", "-"}
 _TRUTHS = {
     **dict.fromkeys(["true", "yes", "t", "y", "correct", "是", "对", "正确"], True),
     **dict.fromkeys(["false", "no", "f", "n", "incorrect", "否", "错", "错误"], False),
@@ -31,6 +32,11 @@ def is_blank(value: object) -> bool:
     if isinstance(value, float):
         return math.isnan(value)
     return value is None or value == [] or value == {}
+
+
+def is_placeholder(value: object) -> bool:
+    """Whether it is blank, or what an export or a test split writes in place of a value."""
+    return is_blank(value) or (isinstance(value, str) and value.strip().lower() in _PLACEHOLDERS)
 
 
 def as_text(value: object) -> str:

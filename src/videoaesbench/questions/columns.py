@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from videoaesbench.errors import InputError
 from videoaesbench.questions import labels
-from videoaesbench.questions.cells import as_text, fold, listing, quoted
+from videoaesbench.questions.cells import as_text, fold, is_placeholder, listing, quoted
 from videoaesbench.questions.question import LETTERS
 from videoaesbench.questions.tables import Table
 from videoaesbench.questions.taxonomy import QuestionType
@@ -40,8 +40,9 @@ _NAMES = {
 NAMES = {field: names.split() for field, names in _NAMES.items()}
 QUESTION_FIELDS = tuple(field for field in NAMES if field != "reply")
 
-# Where the best column is empty in a row, these may fill in, though they have values elsewhere.
-_STAND_INS = {"correctanswer", "referenceanswer", "reference", "image", "imagepath"}
+# Where the best column is empty in a row, these may fill in, though they differ from it elsewhere.
+_STAND_INS = set(map(fold, (*CERTAIN_KEYS, "answer", "reference_answer", "reference")))
+_STAND_INS |= {"image", "imagepath"}
 _OPTION_COLUMN = re.compile(r"(|option|opt|choice|candidate|answer|a(?=\d)|选项)([a-z]|\d\d?)")
 
 
@@ -100,13 +101,14 @@ def chosen_columns(table: Table, field: str, theirs: str) -> list[str]:
 def best_columns(table: Table, candidates: Sequence[str]) -> list[str]:
     """The best candidate, then those that stand in for it in some rows."""
     taken: list[str] = []
-    empty = list(table.rows)
+    known: dict[int, object] = {}
     for column in candidates:
-        left = [row for row in empty if row.first([column]) is None]
-        fills = len(empty) - len(left)
-        if fills and (fills == len(table.values(column)) or fold(column) in _STAND_INS):
+        cells = enumerate(row.cells.get(column) for row in table.rows)
+        values = {at: value for at, value in cells if not is_placeholder(value)}
+        agrees = all(known.get(at, value) == value for at, value in values.items())
+        if values.keys() - known.keys() and (agrees or fold(column) in _STAND_INS):
             taken.append(column)
-            empty = left
+            known = values | known
     return taken or list(candidates[:1])
 
 
@@ -153,9 +155,11 @@ def _is_own(table: Table) -> bool:
 
 def _is_q_bench(table: Table) -> bool:
     """Its `answers` are the options, and its `answer` is some model's reply, never the key."""
-    return len(named(table.columns, ["video_name", "answers", "question_type"])) == 3 and any(
-        "what/how" in row.cells.values() for row in table.rows
-    )
+    if len(named(table.columns, ["video_name", "answers", "question_type"])) < 3:
+        return False
+    its_type = any("what/how" in row.cells.values() for row in table.rows)
+    no_other_options = len(named(table.columns, NAMES["options"])) == 1
+    return its_type or (no_other_options and bool(named(table.columns, ["correct_choice"])))
 
 
 def _ids_name_videos(table: Table, columns: Mapping[str, Sequence[str]]) -> bool:

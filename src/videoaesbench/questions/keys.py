@@ -29,6 +29,8 @@ def as_letters(key: Any) -> tuple[str, ...] | None:
     key = unpacked(key)
     text = " ".join(map(as_text, key)) if isinstance(key, list) else as_text(key)
     text = unicodedata.normalize("NFKC", text)
+    if re.fullmatch("[01](?: [01]){2,25}", text):  # A flag for each option.
+        return tuple(c for c, flag in zip(LETTERS, text[::2], strict=False) if flag == "1") or None
     run = text.rstrip(".")
     if re.fullmatch("[A-Z]{2,8}|[a-h]{2,8}", run):
         # Out of order, three letters are a word such as BAD.
@@ -41,11 +43,11 @@ def as_letters(key: Any) -> tuple[str, ...] | None:
 
 
 def as_numbers(key: Any) -> list[int]:
-    """The numbers of a key that is nothing but numbers."""
+    """The numbers of a key that is nothing but numbers, each once."""
     key = unpacked(key)
     parts = key if isinstance(key, list) else re.split(r"[,;\s]+", as_text(key))
     numbers = [number for part in parts if (number := as_number(part)) is not None]
-    return numbers if len(numbers) == len(parts) else []
+    return numbers if len(set(numbers)) == len(parts) else []
 
 
 def counting_base(keyed: Sequence[tuple[Any, Options]]) -> tuple[bool, int | None]:
@@ -53,7 +55,8 @@ def counting_base(keyed: Sequence[tuple[Any, Options]]) -> tuple[bool, int | Non
     numeric = [(numbers, key, o.texts) for key, o in keyed if (numbers := as_numbers(key))]
     if 2 * len(numeric) <= len(keyed):  # A few numbers among letters are typos, or options' text.
         return False, None
-    from_zero = any(0 in numbers for numbers, _, _ in numeric)
+    # Beside "Yes, No", a 0 shows nothing: it may be the first option, or false.
+    from_zero = any(0 in numbers and not _true_then_false(texts) for numbers, _, texts in numeric)
     from_one = any(len(texts) in numbers for numbers, _, texts in numeric)
     base = None if from_zero == from_one else int(from_one)
     if not all(_by_text(key, texts) for _, key, texts in numeric):
@@ -62,6 +65,10 @@ def counting_base(keyed: Sequence[tuple[Any, Options]]) -> tuple[bool, int | Non
     too_large = any(max(numbers) > len(texts) for numbers, _, texts in numeric)
     agree = base is not None and all(_by_text(k, texts) == [n[0] - base] for n, k, texts in numeric)
     return not (too_large or agree), None
+
+
+def _true_then_false(texts: Sequence[str]) -> bool:
+    return list(map(as_truth, texts)) == [True, False]
 
 
 def read_key(key: Any, options: Options, positions: bool, base: int | None) -> tuple[str, ...]:

@@ -51,6 +51,8 @@ _SPELLINGS = {
 }
 # Words that add nothing: "AI-generated videos", "True/False question", "visual composition".
 _FILLER = re.compile(r"^visual|(?:questions?|qa|videos?|content)$")
+# These settle a type whatever follows: "Open-ended description", "True/False judgement".
+_PLAIN_TYPE = re.compile("singlechoice|true(?:or)?false|yes(?:or)?no|openended")
 
 
 def _bare(label: str) -> str:
@@ -76,6 +78,8 @@ def known_label(field: str, label: str) -> str | None:
         return None
     if name := _KNOWN[field].get(_bare(label)):
         return name
+    if field == "type" and (start := _PLAIN_TYPE.match(_bare(label))):
+        return _KNOWN[field][start[0]]
     parts = [_bare(part) for part in re.split(r"[/:>()|–—]| - ", label) if part.strip()]
     if not all(any(part in known for known in _KNOWN.values()) for part in parts):
         return None

@@ -3,7 +3,7 @@
 import json
 import os
 import posixpath
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -27,6 +27,8 @@ from videoaesbench.questions.tables import Row, Table, is_records, read_table
 from videoaesbench.questions.taxonomy import QuestionType
 from videoaesbench.questions.videos import VideoFolders
 from videoaesbench.text import one_line, printable
+
+_FIELD_NAMES = [name for field in QUESTION_FIELDS for name in NAMES[field]]
 
 
 def read_questions(
@@ -115,7 +117,7 @@ def _from_file(path: Path, fields: Mapping[str, str], need_videos: bool) -> Ques
 
 
 def _unnested(row: Row) -> list[Row]:
-    """A row for each question, where a file has a row for each video."""
+    """The questions inside a row: a list of them under their video, or one in parts."""
     for name, inner in row.cells.items():
         if is_records(inner) and named(list(inner[0]), NAMES["question"]):
             # The outer id is the video's, so it can't be each question's.
@@ -125,7 +127,17 @@ def _unnested(row: Row) -> list[Row]:
                 if column != name
             }
             return [Row(f"{row.place}, question {n}", shared | q) for n, q in enumerate(inner, 1)]
-    return [row]
+    return [replace(row, cells=dict(_flattened(row.cells)))]
+
+
+def _flattened(cells: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
+    for name, value in cells.items():
+        if isinstance(value, dict) and named(list(value), _FIELD_NAMES):
+            yield from (item for item in value.items() if item[0] not in cells)
+        elif name == "conversations" and is_records(value) and len(value) == 2:  # As LLaVA's.
+            yield from zip(("question", "answer"), (t.get("value") for t in value), strict=True)
+        else:
+            yield name, value
 
 
 def _meanings(table: Table, layout: Layout) -> dict[str, str]:

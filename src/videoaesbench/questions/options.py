@@ -22,8 +22,13 @@ _MARK = re.compile(
     r"|(\d\d?)[.)]\s+"
 )
 _NO_OPTIONS = ("", "na", "nan", "none", "null")
+_FILLERS = ("N/A", "n/a", "NA", "NaN", "None", "none", "null", "-", "/")
 _HEADING = re.compile(r"\b(?:options|choices|candidates|选项)[:：]$", re.IGNORECASE)
-_INSTRUCTION = re.compile(r"\W*(?:please|answer|respond|reply|only|(?:the )?(?:best|correct))\b")
+_INSTRUCTION = re.compile(r"\W*(?:please|respond|reply|only|(?:the )?(?:answer|best|correct))\b")
+_INLINE_INSTRUCTION = re.compile(
+    r" (?=(?:(?:The )?(?:[Bb]est|[Cc]orrect) [Aa]|The a|A)nswer(?::| is| with)"
+    r"|Please (?:answer|respond|reply|select|choose|give|provide))"
+)
 
 
 class Options(NamedTuple):
@@ -52,9 +57,7 @@ def read_options(cell: Any) -> Options:
         return _in_order(marks, [_option_text(item) for item in value.values()])
     if not isinstance(value, list):
         value = _split_cell(as_text(value))
-    texts = [_option_text(item) for item in value]
-    while texts and texts[-1] in ("", "nan"):  # How pandas prints the cells that a row lacks.
-        texts.pop()
+    texts = _unpadded([_option_text(item) for item in value])
     marked = [split_mark(text) for text in texts]
     marks = [mark for mark, _ in marked if mark]
     if len(marks) == len(texts) and ({"A", "B"} <= set(marks) or {"1", "2"} <= set(marks)):
@@ -65,6 +68,8 @@ def read_options(cell: Any) -> Options:
 
 
 def _option_text(item: Any) -> str:
+    if isinstance(item, dict) and len(item) == 1 and (letter := next(iter(item))) in set(LETTERS):
+        return f"{letter}. {_option_text(item[letter])}"
     if isinstance(item, dict):
         item = next((item[name] for name in ("text", "content", "value") if name in item), item)
     if isinstance(item, dict | list):
@@ -91,10 +96,16 @@ def _in_order(marks: Sequence[str], texts: Sequence[str]) -> Options:
     if sorted(marks) != sorted(expected[: len(marks)]):
         raise ValueError(f"the options are marked {quoted(', '.join(marks))}, not A, B, C...")
     by_mark = dict(zip(marks, texts, strict=True))
-    ordered = [by_mark[mark] for mark in expected[: len(marks)]]
-    while ordered and not ordered[-1]:
-        ordered.pop()
+    ordered = _unpadded([by_mark[mark] for mark in expected[: len(marks)]])
     return Options(_complete(_without_own_letters(ordered)), first)
+
+
+def _unpadded(texts: list[str]) -> list[str]:
+    """Drop what fills the cells that a row lacks. One "N/A" or "None" may be a real option."""
+    padding = {"", "nan", *(word for word in _FILLERS if texts.count(word) > 1)}
+    while texts and texts[-1] in padding:
+        texts.pop()
+    return texts
 
 
 def _without_own_letters(texts: Sequence[str]) -> Sequence[str]:
@@ -126,11 +137,13 @@ def split_question(text: str) -> tuple[str, tuple[str, ...]]:
             continue
         ends = [mark.start() for mark in marks[1:]]
         texts = [text[mark.end() : end] for mark, end in zip(marks, ends, strict=False)]
-        last, *after = text[marks[-1].end() :].strip().split("\n")
+        last, *after = _INLINE_INSTRUCTION.sub("\n", text[marks[-1].end() :].strip()).split("\n")
         options = tuple(" ".join(option.split()).rstrip(",;| ") for option in (*texts, last))
         stem = _HEADING.sub("", text[: marks[0].start()].strip()).strip()
         # Our prompt says how to answer, and a line such as "Answer: B" would give the key away.
         kept = [line for line in after if line.strip() and not _INSTRUCTION.match(line.lower())]
+        if stray := next((line for line in kept if re.match(r"\(?[C-H][.)] ", line)), None):
+            raise ValueError(f"its options skip a letter before {quoted(stray)}")
         if all(options):
             return "\n".join([stem, *kept]), options
     return text, ()

@@ -7,7 +7,15 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from videoaesbench.questions import keys
-from videoaesbench.questions.cells import as_json, as_number, as_text, as_truth, fold, quoted
+from videoaesbench.questions.cells import (
+    as_json,
+    as_number,
+    as_text,
+    as_truth,
+    fold,
+    is_placeholder,
+    quoted,
+)
 from videoaesbench.questions.columns import QUESTION_FIELDS, Layout
 from videoaesbench.questions.labels import SOME_CHOICE, known_label, label_text
 from videoaesbench.questions.options import Options, is_truth_pair, read_options, split_question
@@ -21,7 +29,11 @@ from videoaesbench.text import one_line
 TRUTH_OPTIONS = "original_options"
 
 _PLACEHOLDER = re.compile(r"^(?:<(?:video|image)>\s*)+|<(?:video|image)>$")
-_NO_KEY = {"hidden", "n/a", "nan", "null"}
+_LETTERED = re.compile(r"[A-D][.)] ")
+# The word in "A. True" or "False. The light is hard", but not in "True/False".
+_TRUTH_KEY = re.compile(
+    r"(?i)(?P<mark>\(?[AB][.):] ?)?(?P<word>true|false|yes|no)(?:$|[.,:;] | [-(])"
+)
 
 
 class _CannotAsk(Exception):
@@ -129,14 +141,24 @@ class RowReader:
         text, options = self._text_and_options(row, _PLACEHOLDER.sub("", as_text(text)), label)
         if not text:
             raise ValueError("it has no question")
-        key = self._cell(row, "answer")
-        if key is None and label == QuestionType.OPEN_ENDED and len(options.texts) == 1:
-            key = options.texts[0]  # Q-Bench-Video keeps the reference among the options.
-        if key is None or _is_withheld(key, options):
-            raise _CannotAsk("it has no key")
+        key = self._key(row, label, options.texts)
         if not videos and self.need_videos:
             raise ValueError("it names no video")
         return _Draft(row, name, videos, label, text, options, key)
+
+    def _key(self, row: Row, label: str | None, options: Sequence[str]) -> Any:
+        given = [row.cells.get(column) for column in self.layout.columns["answer"]]
+        if label == QuestionType.OPEN_ENDED:
+            # Q-Bench-Video keeps the reference among the options.
+            given += options if len(options) == 1 else []
+            # With nothing else to go by, this is the answer to "What flaws are there?".
+            options = ["None"] if len(given) == 1 else []
+        for key in given:
+            word = as_text(key).lower()
+            withheld = is_placeholder(key) or (word == "-1" and len(options) > 1)
+            if not withheld or word in map(str.lower, options):
+                return key
+        raise _CannotAsk("it has no key")
 
     def _type_label(self, row: Row) -> str | None:
         given = label_text(self._cell(row, "type"))
@@ -217,14 +239,6 @@ class RowReader:
         return aspect or ASPECT_OF[dimension], dimension
 
 
-def _is_withheld(key: Any, options: Options) -> bool:
-    """Whether the key is what a test split or an export writes in place of one."""
-    word = as_text(key).lower()
-    if not options.texts:
-        return word in _NO_KEY
-    return word in _NO_KEY | {"-1"} and fold(word) not in map(fold, options.texts)
-
-
 def _choice_means_several(drafts: Sequence[_Draft]) -> bool:
     """Whether "multiple choice" means, in this file, that several options can be right."""
     counts = [len(draft.letters) for draft in drafts if draft.label == SOME_CHOICE]
@@ -254,6 +268,9 @@ def _without_choices(draft: _Draft) -> tuple[QuestionType, bool | str]:
         return QuestionType.OPEN_ENDED, _reference(key, draft.options.texts)
     if draft.options.texts:
         raise ValueError(f"it has only one option, {quoted(draft.options.texts[0])}")
+    word = _TRUTH_KEY.match(as_text(key))
+    if word and (word["mark"] or draft.label == QuestionType.TRUE_FALSE):
+        truth = as_truth(word["word"])
     if draft.label == QuestionType.TRUE_FALSE:
         if truth is None and number not in (0, 1):
             raise ValueError(f"the key {quoted(key)} is neither True nor False")
@@ -264,7 +281,8 @@ def _without_choices(draft: _Draft) -> tuple[QuestionType, bool | str]:
         return QuestionType.TRUE_FALSE, truth
     if number is not None:
         raise ValueError(f"the key {number} means nothing without options or a type")
-    return QuestionType.OPEN_ENDED, _reference(key, ())
+    # "B. Green" is the key to options that we haven't found, and no reference answer.
+    return QuestionType.OPEN_ENDED, _reference(key[0] if _LETTERED.match(str(key)) else key, ())
 
 
 def _reference(key: Any, options: Sequence[str]) -> str:

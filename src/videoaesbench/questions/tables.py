@@ -94,12 +94,12 @@ def _rows(data: bytes, suffix: str, names: Collection[str]) -> Iterator[Row]:
     if suffix in SPREADSHEETS:
         return _sheet_rows(data, names)
     try:
-        text = data.decode(json.detect_encoding(data))
+        text = data.decode("utf-8-sig")
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise ValueError(
-            f"line {line} is not UTF-8 text. Save the file as UTF-8, or give one of "
-            + ", ".join(SUFFIXES)
+            f"line {line} is not UTF-8 text. Save the file as UTF-8 (in Excel, 'CSV UTF-8'), "
+            f"or give one of {', '.join(SUFFIXES)}"
         ) from None
     text = _CODE_FENCE.sub(r"\1", text)
     if suffix in JSON_FILES or re.match(r'\s*(\{\s*"|\[\s*\{)', text):
