@@ -89,6 +89,7 @@ class Context:
             cues.OTHER_NAME.search(self.sentence)
             or cues.SUPPOSED.search(self._lead)
             or cues.CONDITIONAL.match(self.after)
+            or (self.before.endswith("would be ") and cues.OTHER_CASE.match(self.after))
             or (self.verdict is None and cues.CONCEDED.search(self._lead))
         )
 

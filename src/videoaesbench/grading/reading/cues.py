@@ -47,14 +47,14 @@ DECLARED = _cue(
             |opt_for|lean(?:ing)?_towards?|vote_for|settle_on|stick_with|suggest|prefer)\b
         | \b(?:following|these)_(?:\w+_)?(?:apply|are_{_GOOD}): | \bthat_appl(?:y_are|ies_is)
         | \b(?:change|revise|correct)_my_answer_to
-        | 答案(?:应该?|就)?[是为:]? | 选项[是为]
+        | 答案(?:应该?|就)?[是为:\]]? | 选项[是为]
         | (?:正确|最佳|合适|符合)的?(?:选项|是)(?:应该?)?[是为有:]?
         | (?<![不别可])(?:选择?|答:) ) {_FILLER}"""
 )
 DECLARED_AFTER = _cue(
     rf"""{_ASIDE}_{_ADVERBS} (?: (?:{_IS}|as)_{_ADVERBS} | (?=the_) ) (?:the_|my_)?
         (?: (?:{_BEST}_){{0,2}}answers? | (?:{_BEST}_){{1,2}}(?:option|choice)s? )
-        \b(?!_(?:when|if)\b)
+        \b(?!_(?:only_)?(?:when|if|for(?!_th(?:e|is)\b))\b)
     | _?[是为](?:正确|最佳)的?(?:答案|选项)"""
 )
 OF_THE_STATEMENT = _cue(
@@ -104,7 +104,8 @@ CALLED_WRONG = _cue(
 FALSE_ONES = _cue(r"\b(?:false|incorrect|wrong)_[a-z()]+_(?:is|are)[_(]*+(?:are\)_)?\Z")
 _NOT = r"""(?: \b(?:not(?!_only)|no|never|neither|nor|without|except|excluding|than|instead_of
     |unlike|cannot|opposed_to|(?<=@_)over(?=_\Z)|lacks?|lacking|absence|rul(?:e|es|ing)_out
-    |eliminat\w+|exclud\w+|reject\w*|incorrect
+    |eliminat\w+|exclud\w+|reject\w*|incorrect|hardly|unlikely|avoids(?=_(?:an?_)?\Z)
+    |(?<=\bi_)doubt
     |wrong|least|far_from|none)\b | n't | 不是 | 不选 | 而非 | 排除 | 没有 | 并非 )"""
 _NO_TURN = r"(?!\b(?:but|so|because|thus|therefore|doubt|only|instead)\b|而是)"
 NEGATED = _cue(
@@ -116,7 +117,8 @@ NEGATED = _cue(
 NEGATED_CUE = _cue(
     rf"""{_NOT}_?
     (?: (?:\w+_){{0,2}}(?:think|say|believe|sure|mean|certain|conclude|claim)_(?:that_)?
-        | likely_ )? (?:the_)? \Z"""
+        | likely_ )? (?:the_)? \Z
+    | (?: 不[应能该要会太]{{0,2}} | 误的? ) \Z"""
 )
 # "There is no glow, haze or flare": a negation reaches over the commas of a list with "or".
 NEGATED_LIST = _cue(rf"\b(?:no|not|without)\b(?:{_NO_TURN}[^;:()])*+\Z")
@@ -136,6 +138,7 @@ SUPPOSED = _cue(
 CONCEDED = _cue(r"^_?(?:while|although|though)\b[^,]*\Z")
 OTHER_NAME = _cue(r"\b(?:plan|video|clip|frame|camera|point|angle|type|figure|vitamin)_\Z")
 CONDITIONAL = _cue(r"[^.\n,@]{0,40}?\?|,?_(?:only_)?(?:if|unless)\b(?!_(?:i|we|you)\b)")
+OTHER_CASE = _cue(r"_(?:for_an?|with_an?|when|had)_")  # After "would be".
 SURVEYS = _cue(r"\b(?:let's|let_me|let_us|to_(?:find|determine)|each)\b[^.\n]*\n\Z")
 ALTERNATIVE = _cue(
     r"""(?: \b(?:or|maybe|perhaps|alternatively|possibly|(?:could|might|may)_(?:also_)?be)
@@ -154,7 +157,7 @@ SENTENCE_END = _cue(r"(?<!e\.g)(?<!i\.e)[.!?](?=\s)|[\n。]")
 BULLET = _cue(rf"(?:\A|\n)((?:\[[x_]\]|[-|\[({_TICKS}{_CROSSES}_]|\d{{1,2}}[.)])*+)\Z")
 ENDS_CLAUSE = _cue(r"_?(?:[^\w\s?]|\n|\Z|(?:because|since|as|due_to|for|rather|except|but)\b|因为)")
 ENDS_LINE = _cue(rf"[_.,;)\]。{CLOSED}]*+(?:\n|\Z)")
-CONTINUES = _cue(r"(?:[,;]|\b(?:and|also|as_well_as|plus)|和)_?(?:the_)?\Z")
+CONTINUES = _cue(r"(?:[,;]|\b(?:and|also|as_well_as|plus)|[和、])_?(?:the_)?\Z")
 PREAMBLE = _cue(
     r"""(?: (?:sure|ok|okay|well|hmm+|certainly|of_course|definitely|probably|clearly|mostly|only
     |both|just|the|an?)\b | [\W\d] )*+"""
@@ -166,7 +169,7 @@ ITEM_VERDICT = _cue(
     | \b(?:does_not|doesn't)_(?:apply|fit|match)
     | (?: \A | [-:.(|,;\n] | \b(?:this|it|that|which|statement|option)_(?:one_)?(?:is|seems)\b )
       _?{_ADVERBS}
-      (?: (?P<good> {_GOOD} | yes | fits | applies | 正确 | 对 | 是 | 符合 )
+      (?: (?P<good> {_GOOD} | yes | fits | applies | used | evident | 正确 | 对 | 是 | 符合 )
         | {_BAD} | no | not_{_ADVERBS}(?:{_GOOD}|the_case|visible|shown|really)
         | 错误? | 否 | 不(?:正确|对|符合) )
       (?=_?(?:[-.,;:!()|\n。{_TICKS}{_CROSSES}]|\Z|because|since|as\b|here))"""

@@ -117,9 +117,10 @@ def _in_passing(outline: Outline) -> Pick | None:
         return None
     if is_echo(lettered, outline) or (outline.many and len(letters) == outline.count):
         return Pick("echo")
-    if len(letters) == 1 or (outline.many and named[0].sentence is named[-1].sentence):
-        return _unless_hedged(Pick("only_mention", named))
     first = named[0]
+    together = all(claim.sentence is first.sentence or claim.context.added for claim in named)
+    if len(letters) == 1 or (outline.many and together):
+        return _unless_hedged(Pick("only_mention", named))
     leads = not cues.SENTENCE_END.search(outline.text, 0, first.at) and len(first.items) < 2
     opening = tuple(claim for claim in named if claim.sentence is first.sentence)
     if leads and not (outline.truth or outline.many) and letters_of(lettered) <= first.letters:

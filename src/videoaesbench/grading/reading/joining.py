@@ -2,6 +2,8 @@
 
 import re
 
+from videoaesbench.grading.reading import cues
+from videoaesbench.grading.reading.context import REACH
 from videoaesbench.grading.reading.markup import BOX
 from videoaesbench.grading.reading.mention import Mention
 from videoaesbench.questions.question import LETTERS
@@ -16,7 +18,11 @@ _JOINT = re.compile(rf"(?i)\.?(?:{_AND}|\(?(?:{_OR}))*+")
 _HEDGE = re.compile(rf"(?i){_OR}")
 _RANGE = re.compile(r" (?:to|through) |[到至]|(?<=A)-")
 _OWN_VERB = re.compile(r" (?:is|isn't|does|doesn't|would|seems|has|was)\b")
-_ARE_WRONG = re.compile(r"(?:,? (?:and )?[A-Z]){0,25} are (?:wrong|incorrect|not)\b")
+_STRONG_JOINT = r"(?: and | ?[、和与及] ?)"  # It binds more tightly than a comma.
+_REST_OF_LIST = {
+    ",": re.compile(rf"(?:{_STRONG_JOINT}[A-Z])*+(?![,(])"),
+    ";": re.compile(rf"(?:(?:,?{_STRONG_JOINT}|, ?)[A-Z])*+(?![,(])"),
+}
 _ITEM_END = re.compile(r"[.\n]|$")
 
 
@@ -52,14 +58,24 @@ def _extend(first: Mention, second: Mention, text: str) -> bool:
 
 def _starts_afresh(first: Mention, gap: str, second: Mention, text: str) -> bool:
     """Whether the second mention begins a new thought, though only a stop or comma parts them."""
-    if _OWN_VERB.match(text, second.end) and gap.strip() not in ("and", "", "/", "&"):
-        return True  # "B, and C is wrong."
+    aside = text[second.start] == "(" and not second.labelled
+    if _OWN_VERB.match(text, second.end) and (aside or gap.strip() not in ("and", "", "/", "&")):
+        return True  # "B, and C is wrong", "B (C is close)".
     if gap == " " and first.labelled and second.flaw:
         return True  # "(C) X, then Y": the capital begins the option's words.
-    given = text.endswith(("nswer is ", "nswer: "), 0, first.start)
-    if given and gap[:1] in (",", ";") and _ARE_WRONG.match(text, second.end):
-        return True  # "The answer is B; A and C are wrong."
+    if _turns_to_the_rejected(first, gap.strip(), second, text):
+        return True
     if gap.startswith("."):  # "A. C." is a list, but "B. C, however, ..." is not.
         alike = second.lettered and first.worded == second.worded
         return not (alike and _ITEM_END.match(text, second.end))
     return first.lettered and second.worded and not second.lettered  # "B, the wide shot being far."
+
+
+def _turns_to_the_rejected(first: Mention, stop: str, second: Mention, text: str) -> bool:
+    """Whether one list ends and a denied one begins: "The answers are A, C; B and D are absent"."""
+    if stop not in _REST_OF_LIST:
+        return False
+    rest = _REST_OF_LIST[stop].match(text, second.end, second.end + REACH)
+    if not (rest and cues.DENIED.match(text[rest.end() : rest.end() + REACH].lower())):
+        return False
+    return bool(cues.DECLARED.search(text[max(first.start - REACH, 0) : first.start].lower()))

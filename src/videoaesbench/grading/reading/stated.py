@@ -158,11 +158,18 @@ def _amended(pick: Pick, outline: Outline) -> Pick:
             without |= claim.letters
         elif was_chosen and context.called_wrong and _is_retraction(claim):
             return Pick("withdrawn")
-        elif outline.many and claim.verdict and context.added:
+        elif outline.many and ((claim.verdict and context.added) or _is_next_item(last, claim)):
             claims.append(claim)
         elif not was_chosen and context.sentence.lstrip().startswith(("or ", "alternatively")):
             return Pick("hedge")
     return Pick(pick.rule, tuple(claims), frozenset(without))
+
+
+def _is_next_item(first: Claim, claim: Claim) -> bool:
+    """Whether a list is set as one paragraph: "A. It is off-centre. C. The lake mirrors it"."""
+    labels = all(len(c.letters) == 1 and c.context.after.startswith(". ") for c in (first, claim))
+    starts = claim.context.starts_sentence and not claim.starts_line
+    return labels and starts and claim.mention.lettered and claim.verdict is not False
 
 
 def _is_retraction(claim: Claim) -> bool:

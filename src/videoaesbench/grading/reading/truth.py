@@ -11,16 +11,16 @@ from videoaesbench.questions.question import LETTERS
 # True/False is read as a single choice between these two letters.
 TRUE, FALSE = "A", "B"
 
-_TRUE_WORDS = ["true", "yes", "yeah", "yep", "correct", "accurate", "t", "y"]
+_TRUE_WORDS = ["true", "yes", "yeah", "yep", "correct", "accurate", "t", "y", "√", "✓"]
 _TRUE_WORDS += ["正确", "对", "是", "真", "成立", "属实", "没错"]
 _STOP = rf"\ ?(?:[.,;:!?()\]/|\n。、{CLOSED}✓✔✅✗❌]|-\ |$|or\b)"
 _TRUTH = re.compile(
     rf"""(?ix) (?: (?<![a-z]) (?: [(\[]?[AB][)\].:,]{{1,2}}\ ? | (?-i:[AB])\ \(? ) )?  # "(B) No".
     (?P<not> (?: \bnot | (?<=\bis)n't )\ (?:(?:entirely|quite|really|completely|exactly)\ )?
-        | 不是? | 并非 )?
+        | 并?不是? | 并非 )?
     (?P<word> (?<![a-z-])
           (?: true|false|untrue|yes|yeah|yep|no|nope|(?:in)?(?:correct|accurate)|wrong ) (?![a-z-])
-        | (?: ^ | (?<=answer:\ ) | (?<=answer\ is\ ) ) [tfyn] (?=\.?$)
+        | (?: ^ | (?<=answer:\ ) | (?<=answer\ is\ ) ) [tfyn√✓×✗] (?=\.?$)
         | (?<![针面绝相反但于还总可只而也就案])
           (?: 正确|没错|对|是|真|成立|属实|错误|错|否|假|^不(?=,) )
           (?=的?(?!:)(?:{_STOP}|还是|或)) ) 的?"""
@@ -30,7 +30,7 @@ _ENDS = re.compile(
 )
 # What may follow "true", where a noun would make it "true colours" and "for" would qualify it.
 _TRUE_GOES_ON = re.compile(
-    r"""(?ix) \ (?: and|but|given|based|due|here|is|according|the|this|it|there|overall
+    r"""(?ix) \ (?: and|but|given|based|due|here|is|according|the|this|it|there|overall|true|false
     | (?:for|in|of)\ (?:general|(?:this|the)\ (?:video|clip|case|footage|scene|shot)) )\b(?!-)"""
 )
 _YES_GOES_ON = re.compile(r"(?i) (?:it|the|this|there)\b")
