@@ -82,7 +82,7 @@ def _container(file: BinaryIO, quick: bool) -> InputContainer:
             )
         except (av.FFmpegError, OSError):
             continue
-    raise Unreadable("not a video, or its header is missing or damaged")
+    raise Unreadable("not a video, or truncated or damaged so that its header is lost")
 
 
 def _main_stream(container: InputContainer) -> av.VideoStream:
