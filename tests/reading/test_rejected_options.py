@@ -25,6 +25,8 @@ DEVICES = ["Rule of thirds", "Leading lines", "Symmetry", "Frame within a frame"
         "答案：C\n不应选A。",
         "C。不能选A，因为主体很小。",
         "【答案】C",
+        "The answer would be C with a high degree of confidence.",
+        "A is unlikely and C is correct.",
     ],
 )
 def test_a_single_choice_stands(reply):
@@ -52,6 +54,8 @@ def test_a_doubted_option_is_not_chosen(reply):
         "Answer: A, C; B and D are wrong.",
         "The answers are A and C, B and D are wrong.",
         "Answer: A, C (B is close)",
+        "Answer: A. It is off-centre. C. The lake mirrors it. B. There are no lines.",
+        "A: Present\nB: Hardly present\nC: Present\nD: Barely evident",
         "A. The subject is off-centre. C. The lake mirrors it.",
         "The video uses the rule of thirds (A). It also shows symmetry (C).",
         "A. Rule of thirds: Present.\nB. Leading lines: Not present.\nC. Symmetry: Clearly used.",

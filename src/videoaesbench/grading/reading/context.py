@@ -85,11 +85,12 @@ class Context:
     @cached_property
     def supposed(self) -> bool:
         """It is only imagined or asked about, or its letter is part of a name such as "Plan B"."""
+        would_be = self.before.endswith("would be ")
         return bool(
             cues.OTHER_NAME.search(self.sentence)
             or cues.SUPPOSED.search(self._lead)
             or cues.CONDITIONAL.match(self.after)
-            or (self.before.endswith("would be ") and cues.OTHER_CASE.match(self.after))
+            or (would_be and cues.HOLE in self.before and cues.OTHER_CASE.match(self.after))
             or (self.verdict is None and cues.CONCEDED.search(self._lead))
         )
 

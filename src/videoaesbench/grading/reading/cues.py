@@ -17,7 +17,9 @@ def _cue(source: str) -> re.Pattern[str]:
     return re.compile(source.replace("_", r"\x20").replace("@", HOLE), re.VERBOSE)
 
 
-_ADVERBS = r"(?:(?:[a-z]+ly|also|therefore|thus|indeed|both|all|still|then|most|just)_){0,3}"
+_SCARCELY = r"(?:hardly|barely|rarely|scarcely)"
+_ADVERBS = rf"""(?:(?!{_SCARCELY})
+    (?:[a-z]+ly|also|therefore|thus|indeed|both|all|still|then|most|just)_){{0,3}}"""
 _IS = rf"(?:is|are|(?:would|should|must|will|has_to|seems_to|appears_to)_{_ADVERBS}be|remains)\b"
 _BEST = r"""(?:correct|right|best|final|closest|true|valid|applicable|selected|chosen|my|our|only
     |(?:most_|more_)?(?:appropriate|accurate|suitable|fitting|relevant)
@@ -102,9 +104,10 @@ CALLED_WRONG = _cue(
     r"_(?:is|are|was)(?:_(?:incorrect|wrong)|(?:_not|n't)_(?:correct|right|the_(?:\w+_)?answer))"
 )
 FALSE_ONES = _cue(r"\b(?:false|incorrect|wrong)_[a-z()]+_(?:is|are)[_(]*+(?:are\)_)?\Z")
-_NOT = r"""(?: \b(?:not(?!_only)|no|never|neither|nor|without|except|excluding|than|instead_of
+_NOT = rf"""(?: \b(?:not(?!_only)|no|never|neither|nor|without|except|excluding|than|instead_of
     |unlike|cannot|opposed_to|(?<=@_)over(?=_\Z)|lacks?|lacking|absence|rul(?:e|es|ing)_out
-    |eliminat\w+|exclud\w+|reject\w*|incorrect|hardly|unlikely|avoids(?=_(?:an?_)?\Z)
+    |eliminat\w+|exclud\w+|reject\w*|incorrect|{_SCARCELY}|unlikely(?=_to_|_that_)
+    |avoids(?=_(?:an?_)?\Z)
     |(?<=\bi_)doubt
     |wrong|least|far_from|none)\b | n't | 不是 | 不选 | 而非 | 排除 | 没有 | 并非 )"""
 _NO_TURN = r"(?!\b(?:but|so|because|thus|therefore|doubt|only|instead)\b|而是)"
@@ -138,7 +141,7 @@ SUPPOSED = _cue(
 CONCEDED = _cue(r"^_?(?:while|although|though)\b[^,]*\Z")
 OTHER_NAME = _cue(r"\b(?:plan|video|clip|frame|camera|point|angle|type|figure|vitamin)_\Z")
 CONDITIONAL = _cue(r"[^.\n,@]{0,40}?\?|,?_(?:only_)?(?:if|unless)\b(?!_(?:i|we|you)\b)")
-OTHER_CASE = _cue(r"_(?:for_an?|with_an?|when|had)_")  # After "would be".
+OTHER_CASE = _cue(r"_(?:for_an?|with_an?|when|had)_")  # After a later "would be".
 SURVEYS = _cue(r"\b(?:let's|let_me|let_us|to_(?:find|determine)|each)\b[^.\n]*\n\Z")
 ALTERNATIVE = _cue(
     r"""(?: \b(?:or|maybe|perhaps|alternatively|possibly|(?:could|might|may)_(?:also_)?be)
@@ -170,7 +173,8 @@ ITEM_VERDICT = _cue(
     | (?: \A | [-:.(|,;\n] | \b(?:this|it|that|which|statement|option)_(?:one_)?(?:is|seems)\b )
       _?{_ADVERBS}
       (?: (?P<good> {_GOOD} | yes | fits | applies | used | evident | 正确 | 对 | 是 | 符合 )
-        | {_BAD} | no | not_{_ADVERBS}(?:{_GOOD}|the_case|visible|shown|really)
+        | {_BAD} | no
+        | (?:not|{_SCARCELY})_{_ADVERBS}(?:{_GOOD}|the_case|visible|shown|used|evident|really)
         | 错误? | 否 | 不(?:正确|对|符合) )
       (?=_?(?:[-.,;:!()|\n。{_TICKS}{_CROSSES}]|\Z|because|since|as\b|here))"""
 )

@@ -20,8 +20,8 @@ _RANGE = re.compile(r" (?:to|through) |[到至]|(?<=A)-")
 _OWN_VERB = re.compile(r" (?:is|isn't|does|doesn't|would|seems|has|was)\b")
 _STRONG_JOINT = r"(?: and | ?[、和与及] ?)"  # It binds more tightly than a comma.
 _REST_OF_LIST = {
-    ",": re.compile(rf"(?:{_STRONG_JOINT}[A-Z])*+(?![,(])"),
-    ";": re.compile(rf"(?:(?:,?{_STRONG_JOINT}|, ?)[A-Z])*+(?![,(])"),
+    ",": re.compile(rf"(?:{_STRONG_JOINT}[A-Z])*+(?![,(]| ?不选)"),
+    ";": re.compile(rf"(?:(?:,?{_STRONG_JOINT}|, ?)[A-Z])*+(?![,(]| ?不选)"),
 }
 _ITEM_END = re.compile(r"[.\n]|$")
 

@@ -169,7 +169,10 @@ def _is_next_item(first: Claim, claim: Claim) -> bool:
     """Whether a list is set as one paragraph: "A. It is off-centre. C. The lake mirrors it"."""
     labels = all(len(c.letters) == 1 and c.context.after.startswith(". ") for c in (first, claim))
     starts = claim.context.starts_sentence and not claim.starts_line
-    return labels and starts and claim.mention.lettered and claim.verdict is not False
+    if not (labels and starts and claim.mention.lettered):
+        return False
+    words = claim.context.after[1:].partition(".")[0]
+    return not (cues.ITEM_DOUBT.search(words) or cues.DENIED.match(words))
 
 
 def _is_retraction(claim: Claim) -> bool:
