@@ -183,7 +183,7 @@ def as_openai(say, tokens):
     return {
         "model": "model-1",
         "choices": [{"message": message, "finish_reason": "stop" if refused else say.finish}],
-        "usage": {"prompt_tokens": tokens, "completion_tokens": 10},
+        "usage": {"prompt_tokens": tokens, "completion_tokens": 10, "total_tokens": tokens + 10},
     }
 
 

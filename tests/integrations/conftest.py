@@ -1,7 +1,7 @@
 import zlib
 
 import pytest
-from service import WRITERS, Say, Service, as_openai
+from service import Say, Service
 from support import make_video, question_rows, write_rows
 
 
@@ -21,8 +21,7 @@ def listening():
 
 
 @pytest.fixture
-def server(listening, monkeypatch):
-    monkeypatch.setitem(WRITERS, "openai", with_a_total)
+def server(listening):
     listening.behave = varied
     listening.seen.clear()
     return listening
@@ -38,10 +37,3 @@ def varied(seen):
     if "More than one" in seen.text:
         return Say(["A, C", "The answers are A and C.", "B, D"][pick % 3])
     return Say(["A", "Hm.\n\nThe answer is **C**.", "Warm light", "Who knows?"][pick % 4])
-
-
-def with_a_total(say, tokens):
-    """Inspect insists on it."""
-    completion = as_openai(say, tokens)
-    completion["usage"]["total_tokens"] = tokens + completion["usage"]["completion_tokens"]
-    return completion

@@ -1,8 +1,6 @@
 """Validating a set and its videos."""
 
-from collections import deque
 from collections.abc import Mapping
-from concurrent.futures import Future
 from typing import Any
 
 from videoaesbench.api.work import Data, open_set
@@ -43,20 +41,11 @@ def _unreadable(videos: Mapping[str, Clip], sampling: Sampling) -> list[str]:
     """Decodes the frames that a run would, so that the run then finds them in the cache."""
     paths = dict.fromkeys(clip.path for clip in videos.values())
     problems = []
-    decoding: deque[Future[Any]] = deque()
     with FramePool() as pool, Progress().stage("Reading videos", len(paths)) as advance:
-
-        def finish_oldest() -> None:
+        for decoding in pool.ahead(pool.submit(path, sampling) for path in paths):
             try:
-                decoding.popleft().result()
+                decoding.result()
             except VideoError as error:
                 problems.append(str(error))
             advance()
-
-        for path in paths:
-            decoding.append(pool.submit(path, sampling))
-            if len(decoding) > 8 * pool.workers:
-                finish_oldest()
-        while decoding:
-            finish_oldest()
     return problems

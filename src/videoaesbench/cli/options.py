@@ -80,7 +80,7 @@ def library_options(arguments: Mapping[str, Any], *handled: str) -> dict[str, An
             continue
         flag = "--" + name.replace("_", "-")
         if name == "field":
-            options["fields"] = dict(map(_pair, value))
+            options["fields"] = value
         elif name.endswith("extra"):
             options[name] = _json_object(flag, value)
         elif name.endswith("price"):
@@ -88,13 +88,6 @@ def library_options(arguments: Mapping[str, Any], *handled: str) -> dict[str, An
         else:
             options[name] = value
     return options
-
-
-def _pair(text: str) -> tuple[str, str]:
-    ours, equals, theirs = text.partition("=")
-    if not equals:
-        raise InputError(f"--field {text}: write it as OURS=THEIRS, such as answer=correct_choice.")
-    return ours.strip(), theirs.strip()
 
 
 def _json_object(flag: str, text: str) -> object:

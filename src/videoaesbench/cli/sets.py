@@ -54,9 +54,7 @@ def frames(
 
 
 def cache(
-    clear: Annotated[
-        bool, typer.Option("--clear", help="Delete the cached frames and previews.")
-    ] = False,
+    clear: Annotated[bool, typer.Option("--clear", help="Delete the cached frames.")] = False,
     as_json: o.Json = False,
 ) -> None:
     """Show where the frame cache is and how large, or clear it."""

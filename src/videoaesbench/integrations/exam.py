@@ -1,12 +1,11 @@
 """What another harness needs of a run: its requests and its figures."""
 
 import weakref
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from concurrent.futures import Future
 from typing import Any
 
 from videoaesbench.api.work import Data, open_set, select
-from videoaesbench.errors import InputError
 from videoaesbench.models.base import Part
 from videoaesbench.questions.question import Choice
 from videoaesbench.runs.calls import Call
@@ -22,7 +21,7 @@ class Exam:
     """The calls that `run` would make with these options. No frame is decoded until asked for."""
 
     def __init__(self, data: Data, options: Mapping[str, Any]) -> None:
-        given = check_options({**options, "fields": _fields(options.get("fields"))})
+        given = check_options(options)
         job = make_job(None, [], {"name": "harness", **given})
         self.settings = job.settings
         whole = open_set(data, given, need_videos=self.settings.control != "blind")
@@ -45,15 +44,6 @@ class Exam:
         else:
             nothing.set_result(())
         return nothing
-
-
-def _fields(given: str | Sequence[str] | Mapping[str, str] | None) -> Mapping[str, str] | None:
-    if given is None or isinstance(given, Mapping):
-        return given
-    pairs = [text.partition("=") for text in ([given] if isinstance(given, str) else given)]
-    if not all(equals for _, equals, _ in pairs):
-        raise InputError("fields: write each as OURS=THEIRS, such as answer=correct_choice.")
-    return {ours.strip(): theirs.strip() for ours, _, theirs in pairs}
 
 
 def with_interval(name: str, figure: Mapping[str, Any]) -> dict[str, float | None]:

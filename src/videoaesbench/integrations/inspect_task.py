@@ -1,7 +1,5 @@
 """The task that `inspect eval videoaesbench/videoaesbench` runs."""
 
-import base64
-
 import anyio.to_thread
 from inspect_ai import Task, task
 from inspect_ai._util.error import PrerequisiteError  # The one that it shows with no traceback.
@@ -21,6 +19,7 @@ from videoaesbench.errors import InputError
 from videoaesbench.integrations.exam import Exam, spelt
 from videoaesbench.integrations.inspect_scoring import OTHER_ORDERS, coverage, grade
 from videoaesbench.models.base import Part
+from videoaesbench.models.openai import image_url
 from videoaesbench.text import printable
 from videoaesbench.video.frame import Frame
 
@@ -103,5 +102,5 @@ def _message(parts: tuple[Part, ...]) -> ChatMessageUser:
 def _content(part: Part) -> Content:
     if not isinstance(part, Frame):
         return ContentText(text=str(part))
-    url = f"data:image/jpeg;base64,{base64.b64encode(part.jpeg).decode()}"
-    return ContentImage(image=url, detail="low" if max(part.width, part.height) <= 512 else "high")
+    image = image_url(part)
+    return ContentImage(image=image["url"], detail=image["detail"])

@@ -83,14 +83,17 @@ class OpenAIModel(HostedModel):
         return _reply(completion)
 
 
+def image_url(frame: Frame) -> dict[str, Any]:
+    # "auto" differs between models, and "low" would shrink a larger frame to 512 px.
+    detail = "low" if max(frame.width, frame.height) <= 512 else "high"
+    return {"url": f"data:image/jpeg;base64,{encode(frame.jpeg)}", "detail": detail}
+
+
 def _block(part: Part) -> dict[str, Any]:
     if isinstance(part, str):
         return {"type": "text", "text": part}
     if isinstance(part, Frame):
-        # "auto" differs between models, and "low" would shrink a larger frame to 512 px.
-        detail = "low" if max(part.width, part.height) <= 512 else "high"
-        url = f"data:image/jpeg;base64,{encode(part.jpeg)}"
-        return {"type": "image_url", "image_url": {"url": url, "detail": detail}}
+        return {"type": "image_url", "image_url": image_url(part)}
     if part.path.stat().st_size > _MAX_VIDEO_BYTES:
         limit = f"{_MAX_VIDEO_BYTES // 10**6} MB"
         raise CallError(f"{part.path.name} is past {limit}; send it as frames", Fault.REJECTED)

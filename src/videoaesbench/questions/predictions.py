@@ -26,8 +26,8 @@ from videoaesbench.questions.tables import Row, Table, read_table
 from videoaesbench.text import one_line
 
 # What VLMEvalKit and lmms-eval write in place of a reply.
-_FAILURE = re.compile(
-    r"\s*(?:Failed to obtain answer|\[LMMS_EVAL_REQUEST_FAILED"
+FAILURE_MARKER = re.compile(
+    r"\s*(?:Failed to obtain answer|\[(?:LMMS_EVAL_|GENERATION_FAILED)"
     r"|Video .{1,500} (?:can not load|generate failed), check the source)"
 )
 _LMMS_REPLIES = ("resps", "filtered_resps")
@@ -83,7 +83,7 @@ def predictions_in(given: Mapping[Any, object], questions: QuestionSet) -> Predi
     known = {q.id for q in (*questions, *questions.unselected)}
     replies, failed = {}, {}
     for id in texts.keys() & known:
-        if isinstance(text := texts[id], str) and not _FAILURE.match(text):
+        if isinstance(text := texts[id], str) and not FAILURE_MARKER.match(text):
             replies[id] = text
         else:
             failed[id] = f"{quoted(text)} is not a reply"
@@ -186,7 +186,7 @@ def _outcome(row: Row, reply: Sequence[str], status: str, error: Any) -> _Outcom
     if isinstance(value, list | dict):
         raise ValueError(f"the reply {quoted(value)} is not one text")
     text = value if isinstance(value, str) else as_text(value)
-    return _Outcome(one_line(text), failed=True) if _FAILURE.match(text) else _Outcome(text)
+    return _Outcome(one_line(text), failed=True) if FAILURE_MARKER.match(text) else _Outcome(text)
 
 
 def as_shown_elsewhere(question: Question) -> Question:

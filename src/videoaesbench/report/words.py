@@ -74,9 +74,11 @@ def headline_sentence(summary: Json) -> str:
     if score["accuracy"] is None:
         return "No question has a score."
     chance = f", chance {score['chance']:.1f}%" if score["chance"] else ""
+    unanswered = summary["no_answer"]["value"]
+    silent = f", no answer {unanswered:.1f}%" if unanswered else ""
     return (
         f"{name}: {score['accuracy']:.2f}% (95% interval {interval(score)}), "
-        f"n = {score['n']:,}{chance}."
+        f"n = {score['n']:,}{chance}{silent}."
     )
 
 

@@ -20,7 +20,7 @@ Count = Annotated[int, Field(ge=1)]
 
 class DataOptions(TypedDict, total=False):
     videos: str | Path | None
-    fields: Mapping[str, str] | None
+    fields: Mapping[str, str] | str | Sequence[str] | None
     where: str | Sequence[str] | None
     limit: Count | None
 
@@ -90,9 +90,19 @@ def check_options(options: Mapping[str, Any]) -> dict[str, Any]:
             raise InputError(f"{_flag(one)} and {_flag(other)} can't go together. Choose one.")
     if "native_video" in given and given.get("control") not in (None, "rotated"):
         raise InputError(f"--control {given['control']} sends frames, so leave out --native-video.")
-    if isinstance(given.get("where"), str):
-        given["where"] = [given["where"]]
+    for name in ("where", "fields"):
+        if isinstance(given.get(name), str):
+            given[name] = [given[name]]
+    if isinstance(given.get("fields"), Sequence):
+        given["fields"] = dict(map(_pair, given["fields"]))
     return given
+
+
+def _pair(text: str) -> tuple[str, str]:
+    ours, equals, theirs = text.partition("=")
+    if not equals:
+        raise InputError(f"--field {text}: write it as OURS=THEIRS, such as answer=correct_choice.")
+    return ours.strip(), theirs.strip()
 
 
 def _is_default(value: object) -> bool:

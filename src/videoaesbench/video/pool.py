@@ -3,11 +3,13 @@
 import os
 import queue
 import threading
+from collections import deque
+from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, InvalidStateError, ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import Self
+from typing import Self, TypeVar
 
 from videoaesbench.video.cache import FrameCache
 from videoaesbench.video.errors import Unreadable, naming
@@ -16,6 +18,7 @@ from videoaesbench.video.hashes import content_hash
 from videoaesbench.video.process import DecoderProcess
 from videoaesbench.video.timeline import check_sampling
 
+T = TypeVar("T")
 Frames = tuple[Frame, ...]
 MOST_WORKERS = 16  # By default. Each takes its own memory, and no model keeps up with more.
 
@@ -50,6 +53,15 @@ class FramePool:
         result.add_done_callback(self._forget)
         self._lookups.submit(self._look_up, Path(path).absolute(), sampling, result)
         return result
+
+    def ahead(self, submitted: Iterable[T]) -> Iterator[T]:
+        """Draw on a lazy series of submissions far enough ahead to keep the decoders busy."""
+        waiting: deque[T] = deque()
+        for item in submitted:
+            waiting.append(item)
+            if len(waiting) > 8 * self.workers:
+                yield waiting.popleft()
+        yield from waiting
 
     def close(self) -> None:
         """Cancel what is unfinished, and end the processes."""

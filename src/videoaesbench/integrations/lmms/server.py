@@ -6,11 +6,8 @@ Requests and answers are pickles of built-in types, on the standard streams.
 
 import os
 import pickle
-import re
 import sys
-from collections import deque
-from collections.abc import Iterator, Mapping, Sequence
-from concurrent.futures import Future
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -21,18 +18,13 @@ from videoaesbench.grading.reading import split_reasoning
 from videoaesbench.grading.score import failed, grade_reply
 from videoaesbench.integrations.exam import Exam, spelt, with_interval
 from videoaesbench.models.base import Reply
-from videoaesbench.questions.question import Question
+from videoaesbench.questions.predictions import FAILURE_MARKER
 from videoaesbench.runs.progress import Progress
 from videoaesbench.text import one_line, printable
 from videoaesbench.video.frame import Frame, VideoError
 
 OPTIONS = "videos fields where limit frames fps max_side control seed prompts"
 _LISTS = ("fields", "where")
-# What lmms-eval's back ends give in place of a reply. Some give an empty one.
-_FAILURE = re.compile(
-    r"\s*(?:\Z|\[(?:LMMS_EVAL_|GENERATION_FAILED)"
-    r"|Video .{1,500} (?:can not load|generate failed), check the source)"
-)
 
 
 class Server:
@@ -52,8 +44,9 @@ class Server:
     def docs(self) -> list[dict[str, str]]:
         """lmms-eval can't skip a request later, so bad videos are found now. Frames are cached."""
         progress, problems, docs = Progress(), {}, []
+        loading = ((question, self._exam.media(id)) for id, question in self._questions.items())
         with progress.stage("Reading videos", len(self._questions)) as advance:
-            for question, media in self._loading():
+            for question, media in self._exam.pool.ahead(loading):
                 try:
                     media.result()
                 except VideoError as error:
@@ -70,14 +63,6 @@ class Server:
         progress.notes([f"Not asking {id}: {why}" for id, why in problems.items()])
         return docs
 
-    def _loading(self) -> Iterator[tuple[Question, Future[Any]]]:
-        ahead: deque[tuple[Question, Future[Any]]] = deque()
-        for question in self._questions.values():
-            ahead.append((question, self._exam.media(question.id)))
-            if len(ahead) > 8 * self._exam.pool.workers:
-                yield ahead.popleft()
-        yield from ahead
-
     def media(self, id: str) -> list[str | bytes]:
         """The text and JPEGs that come before a question's prompt."""
         parts = self._exam.media(id).result()
@@ -86,7 +71,7 @@ class Server:
     def grade(self, id: str, text: str) -> dict[str, Any]:
         """Columns for the sample log, by which `videoaesbench score` finds and reads each row."""
         question = self._questions[id]
-        if _FAILURE.match(text):
+        if not text.strip() or FAILURE_MARKER.match(text):  # Some back ends fail with no words.
             grade = failed(question, one_line(text) or "the reply is empty")
         elif text.startswith("[SAFETY_BLOCKED"):
             grade = grade_reply(question, Reply(text, "refusal"))
