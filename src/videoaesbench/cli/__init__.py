@@ -3,6 +3,9 @@
 Commands import the library inside their bodies, so that `--help` loads nothing heavy.
 """
 
+import atexit
+import gc
+import threading
 from typing import Annotated
 
 import typer
@@ -53,5 +56,15 @@ def _about(
     """
 
 
+def _spare_the_collector() -> None:
+    """Searching an SDK's classes for garbage, at start and exit, is a fifth of a short run."""
+    gc.disable()
+    later = threading.Timer(2, gc.enable)
+    later.daemon = True
+    later.start()
+    atexit.register(gc.freeze)
+
+
 def main() -> None:
+    _spare_the_collector()
     app(prog_name="videoaesbench")

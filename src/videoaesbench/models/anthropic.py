@@ -1,6 +1,5 @@
 """Anthropic's Messages API."""
 
-import json
 from typing import Any
 
 from videoaesbench.errors import needs_extra
@@ -39,15 +38,7 @@ class AnthropicModel(HostedModel):
 
     def send(self, request: Request, fields: dict[str, Any]) -> Reply:
         content = list(map(_block, request.parts))
-        body = {"model": self.name, "messages": [{"role": "user", "content": content}]}
-        # A redirect would carry the key's header to another host.
-        response = self.client.post(
-            "/v1/messages",
-            body=body | fields | dict(self.generation.extra),
-            cast_to=bytes,
-            options={"headers": self._headers, "follow_redirects": False},
-        )
-        return _reply(json.loads(response))
+        return _reply(self.post("/v1/messages", content, fields, self._headers))
 
 
 def _block(part: Part) -> dict[str, Any]:

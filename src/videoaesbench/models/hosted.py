@@ -1,12 +1,15 @@
 """What every model behind an HTTP service has in common."""
 
-import base64
+import json
 import os
 import re
 import threading
 from abc import abstractmethod
 from dataclasses import replace
 from typing import Any
+
+import pybase64
+from pydantic_core import to_json
 
 from videoaesbench.errors import InputError
 from videoaesbench.models.base import Access, CallError, Fault, Generation, Model, Reply, Request
@@ -127,6 +130,19 @@ class HostedModel(Model):
             sent=redact_fields(fields | dict(self.generation.extra)),
         )
 
+    def post(self, path: str, content: object, fields: dict[str, Any], headers: Any) -> Any:
+        """One user turn through OpenAI's or Anthropic's client, which work alike.
+
+        Their typed wrappers take longer to walk and encode 16 frames than to send them.
+        """
+        body = {"model": self.name, "messages": [{"role": "user", "content": content}]}
+        options = {
+            "headers": {**headers, "Content-Type": "application/json"},
+            "follow_redirects": False,  # A redirect could carry the key to another host.
+        }
+        sent = to_json(body | fields | dict(self.generation.extra))
+        return json.loads(self.client.post(path, content=sent, cast_to=bytes, options=options))
+
     def _check_size(self, request: Request) -> None:
         size = sum(len(frame.jpeg) for frame in request.frames) * 4 // 3
         too_many = self.max_frames is not None and len(request.frames) > self.max_frames
@@ -152,4 +168,4 @@ class HostedModel(Model):
 
 
 def encode(data: bytes) -> str:
-    return base64.b64encode(data).decode()
+    return pybase64.b64encode_as_string(data)

@@ -67,15 +67,7 @@ class OpenAIModel(HostedModel):
         if self.generation.temperature:
             fields["seed"] = self.generation.seed + request.draw
         content = request.prompt if len(request.parts) == 1 else list(map(_block, request.parts))
-        body = {"model": self.name, "messages": [{"role": "user", "content": content}]}
-        # `post` skips the typed wrapper, which takes longer to walk 16 frames than to send them.
-        response = self.client.post(
-            "/chat/completions",
-            body=body | fields | dict(self.generation.extra),
-            cast_to=bytes,
-            options={"headers": self._headers, "follow_redirects": False},
-        )
-        completion = json.loads(response)
+        completion = self.post("/chat/completions", content, fields, self._headers)
         if error := completion.get("error"):  # Some gateways put an error in a 200.
             code = error.get("code") if isinstance(error, dict) else None
             status = code if isinstance(code, int) and code >= 400 else 500
