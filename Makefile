@@ -2,6 +2,9 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
 SMALL = local:HuggingFaceTB/SmolVLM2-256M-Video-Instruct
+TEST_TOOLS = hypothesis openpyxl pyarrow pytest pytest-xdist scipy statsmodels
+WITHOUT_EXTRAS = -k "not anthropic and not gemini and not command_reference" \
+	$(addprefix --ignore=tests/,local review integrations runs/test_ray.py)
 
 .PHONY: demo test lint lowest dist docs
 
@@ -21,8 +24,8 @@ lint: $(VENV)/.dev
 lowest: $(VENV)/.dev
 	$(BIN)/uv venv -q --clear --python $(BIN)/python .venv-lowest
 	$(BIN)/uv pip install -q --python .venv-lowest --resolution lowest-direct -e .
-	$(BIN)/uv pip install -q --python .venv-lowest hypothesis openpyxl pyarrow pytest pytest-xdist
-	.venv-lowest/bin/pytest -q -n 2 --dist loadgroup --base-install
+	$(BIN)/uv pip install -q --python .venv-lowest $(TEST_TOOLS)
+	.venv-lowest/bin/pytest -q -n 2 --dist loadgroup $(WITHOUT_EXTRAS)
 
 dist: $(VENV)/.dev
 	$(BIN)/python -m build

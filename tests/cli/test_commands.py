@@ -150,7 +150,6 @@ def test_the_cache_can_be_cleared(data, cache, monkeypatch):
         (["--where", "source=moon"], "ugc"),
         (["--prompts", "absent.toml"], "absent.toml"),
         (["--out", "set/v0.mp4"], "is a file"),
-        (["--ray", "nowhere"], "HOST:PORT"),
     ],
 )
 def test_a_bad_option_is_one_line_and_status_2(data, words, message):

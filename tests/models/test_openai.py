@@ -50,7 +50,7 @@ def test_a_small_context_gets_all_the_room_that_it_has(data, service, refusal):
 
 
 @pytest.mark.parametrize("message", ["prompt is past the context window", "At most 32 image(s)"])
-def test_one_oversized_request_changes_nothing_for_the_others(data, service, message):
+def test_one_oversized_request_leaves_anthropics_limit_alone(data, service, message):
     service.behave = lambda seen: Fail(400, message) if "<0>" in seen.text else plainly(seen)
 
     result = evaluate(data, service.spec("anthropic"), concurrency=1)
@@ -87,7 +87,7 @@ def test_a_deployment_in_the_query_is_part_of_the_model_and_a_key_is_not(data, s
     assert len(service.seen) == 2
 
 
-def test_a_named_key_never_goes_to_a_vendor(data, service, monkeypatch):
+def test_a_routers_key_never_goes_to_anthropic(data, service, monkeypatch):
     monkeypatch.setenv("ANTHROPIC_BASE_URL", service.url)
     monkeypatch.setenv("ANTHROPIC_API_KEY", "for-the-vendor")
     monkeypatch.setenv("ROUTER", "for-the-router")

@@ -178,6 +178,11 @@ def test_q_bench_video_results(load, read):
     assert read(results[:0:-1], questions, "r.json").replies == {"2": "B", "3": "C"}
 
 
+@pytest.mark.parametrize("marker", ["[LMMS_EVAL_BUDGET_EXCEEDED]", "[GENERATION_FAILED] no memory"])
+def test_lmms_evals_other_markers_are_failures(three, read, marker):
+    assert list(read([logged(0, marker)], three()).failed) == ["1"]
+
+
 def test_fields(three, read):
     rows, questions = [{"nr": "b", "said": "B"}], three("a", "b", "c")
     for name in ("id", "prediction_id"):

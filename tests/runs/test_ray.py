@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 from support import COMMAND, question_rows, read_rows, write_rows
 
-from videoaesbench import CallError, Fault, evaluate, load_run
+from videoaesbench import CallError, Fault, InputError, evaluate, load_run
 from videoaesbench.runs.calls import Clip, View
 from videoaesbench.runs.cluster import head_environment
 from videoaesbench.runs.replica import Replica
@@ -110,3 +110,8 @@ def test_a_worker_that_cannot_read_a_video_says_so(tmp_path):
     with pytest.raises(CallError, match=r"can't read .*only-on-the-driver.*every node") as raised:
         Replica().media(View((Clip(tmp_path / "only-on-the-driver.mp4", "0"),), Sampling(), ""))
     assert raised.value.fault is Fault.FATAL
+
+
+def test_an_address_that_is_no_cluster_is_refused_at_once(data):
+    with pytest.raises(InputError, match="HOST:PORT"):
+        evaluate(data, "baseline:random", ray="nowhere")

@@ -48,7 +48,7 @@ class ScoreOptions(DataOptions, total=False):
 class Options(ScoreOptions, total=False):
     """Each is the command's option of that name. None means its default."""
 
-    frames: Annotated[int, Field(ge=1, le=1024)] | None
+    frames: Annotated[int, Field(ge=1, le=4096)] | None
     fps: Annotated[float, Field(gt=0, le=1000)] | None
     max_side: Annotated[int, Field(ge=16, le=8192)] | None
     native_video: bool | None
