@@ -27,7 +27,24 @@ def replacing(path: Path) -> Iterator[Path]:
 
 
 def write_atomic(path: Path, content: str | bytes) -> None:
-    # A model can reply with half of a surrogate pair, which UTF-8 can't hold.
-    data = content.encode(errors="backslashreplace") if isinstance(content, str) else content
     with replacing(path) as scratch:
-        scratch.write_bytes(data)
+        scratch.write_bytes(as_bytes(content))
+
+
+def append_line(path: Path, line: str | bytes) -> int:
+    """Add a line, first ending any that a crash left torn. Returns the number of bytes added."""
+    with path.open("a+b") as file:
+        file.seek(max(0, file.tell() - 1))
+        start = b"" if file.read(1) in (b"", b"\n") else b"\n"
+        return file.write(start + as_bytes(line).removesuffix(b"\n") + b"\n")
+
+
+def sync(path: Path) -> None:
+    """Make what has been written outlast a power cut."""
+    with path.open("ab") as file:
+        os.fsync(file.fileno())
+
+
+def as_bytes(content: str | bytes) -> bytes:
+    # A model can reply with half of a surrogate pair, which UTF-8 can't hold.
+    return content.encode(errors="backslashreplace") if isinstance(content, str) else content

@@ -75,3 +75,14 @@ def test_neither_the_set_nor_a_corrected_label_is_overwritten(bare, service):
     assert label(bare, service, bare).exit_code == 2
     assert label(bare, service, "out.jsonl").exit_code == 2
     assert Path("out.jsonl").read_text() == corrected
+
+
+def test_a_correction_saved_while_the_command_runs_is_kept(bare, service):
+    def correct_meanwhile(seen):
+        Path("out.jsonl").write_text("my corrections")
+        return Say("color")
+
+    service.behave = correct_meanwhile
+
+    assert label(bare, service, "out.jsonl").exit_code == 2
+    assert Path("out.jsonl").read_text() == "my corrections"

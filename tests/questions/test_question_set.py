@@ -6,9 +6,11 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from videoaesbench.errors import InputError
+from videoaesbench.files import write_atomic
 from videoaesbench.questions.describe import describe
-from videoaesbench.questions.load import question_from_row, read_questions, write_questions
+from videoaesbench.questions.load import question_from_row, read_questions
 from videoaesbench.questions.predictions import read_predictions
+from videoaesbench.questions.write import question_file
 
 CHOICE = {"options": ["x", "y", "z"]}
 ROWS = [
@@ -74,7 +76,8 @@ def test_describe(four):
 
 def test_a_written_set_loads_from_its_new_place(four, save, tmp_path):
     video = save("video", "clips/a.mp4")
-    write_questions(tmp_path / "out/new.jsonl", four, four.locate)
+    new = tmp_path / "out/new.jsonl"
+    write_atomic(new, question_file(new, four, four.locate))
     again = read_questions(tmp_path / "out/new.jsonl").require_valid()
     assert again[3].videos == ("../clips/a.mp4", "b")
     assert again.locate(again[0].videos[0]).resolve() == video

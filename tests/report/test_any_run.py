@@ -10,7 +10,7 @@ from rich.console import Console
 
 from videoaesbench.grading.grade import Grade, Status, Verdict
 from videoaesbench.questions.taxonomy import DIMENSIONS, QuestionType
-from videoaesbench.report.comparison import compare_folders
+from videoaesbench.report.comparison import comparison_of
 from videoaesbench.report.page import write_report
 from videoaesbench.report.terminal import print_comparison, print_summary
 
@@ -52,7 +52,7 @@ def test_any_runs(seed, tmp_path):
         )
         for number in range(dice.choice([2, 3, 9]))
     ]
-    comparison = compare_folders(runs)
+    comparison = comparison_of(runs)
     json.dumps([comparison, *(run.summary for run in runs)], allow_nan=False)
     for score in comparison["ranking"]:
         assert 0 <= score["ci95"][0] <= score["accuracy"] <= score["ci95"][1] <= 100

@@ -12,10 +12,10 @@ from markdown_it import MarkdownIt
 from rich.console import Console
 
 from videoaesbench.grading.grade import Grade, Status
-from videoaesbench.report.comparison import compare_folders, names_of
+from videoaesbench.report.brief import comparison_html, summary_html
+from videoaesbench.report.comparison import comparison_of, names_of
 from videoaesbench.report.export import write_exports
 from videoaesbench.report.table import Column, Table, to_csv, to_latex, to_markdown
-from videoaesbench.report.tables import comparison_html, summary_html
 from videoaesbench.report.terminal import print_comparison, print_summary
 from videoaesbench.report.words import short_names
 
@@ -55,7 +55,7 @@ def test_numbers_stay_whole_in_80_columns(tmp_path):
         make_run(tmp_path / f"HuggingFaceTB-SmolVLM2-{n}00M-Video-Instruct-demo", questions, grades)
         for n, grades in enumerate(by_luck(questions, 0.3 + n / 5, n) for n in range(4))
     ]
-    comparison, summary = compare_folders(runs), runs[0].summary
+    comparison, summary = comparison_of(runs), runs[0].summary
     one, all_ = printed(print_summary, summary), printed(print_comparison, comparison)
     assert max(map(len, (one + all_).splitlines())) <= 80 and "…" not in one + all_
     assert f"Overall: {summary['overall']['accuracy']:.2f}% (95% interval" in one
@@ -81,7 +81,7 @@ def test_what_qualifies_a_score_is_said_with_it(tmp_path):
 
 def test_text_stays_text_in_a_terminal_and_a_notebook(tmp_path):
     runs = hostile_runs(tmp_path)
-    comparison = compare_folders(runs)
+    comparison = comparison_of(runs)
     text = printed(print_summary, runs[0].summary) + printed(print_comparison, comparison)
     assert "\x1b" not in text and "[red]x[/blue] :smile:" in text and "[bold]b" in text
     page = summary_html(runs[0].summary) + comparison_html(comparison)

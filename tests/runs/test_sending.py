@@ -8,7 +8,7 @@ from service import Fail, plainly
 from support import question_rows, write_rows
 
 from videoaesbench import CallError, Fault, InputError, evaluate
-from videoaesbench.runs.sending import Gate
+from videoaesbench.runs.sending.sender import Gate
 
 
 def test_the_gate_narrows_once_for_a_burst_and_widens_again():
@@ -42,7 +42,7 @@ def test_a_service_that_allows_three_calls_at_once_sees_few_refused(data, servic
 
 
 def test_a_server_that_only_errs_stops_the_run(data, service, monkeypatch):
-    monkeypatch.setattr("videoaesbench.runs.sending.DEAD_SECONDS", 0.02)
+    monkeypatch.setattr("videoaesbench.runs.sending.sender.DEAD_SECONDS", 0.02)
     write_rows(data, question_rows(200))
     service.behave = lambda seen: Fail(502)
 
@@ -64,7 +64,7 @@ def test_an_account_that_runs_dry_leaves_an_incomplete_run(data, service):
 
 
 def test_quick_errors_beside_slow_replies_are_no_dead_server(data, service, monkeypatch):
-    monkeypatch.setattr("videoaesbench.runs.sending.DEAD_SECONDS", 0)
+    monkeypatch.setattr("videoaesbench.runs.sending.sender.DEAD_SECONDS", 0)
     errors = itertools.count()
     recovered = threading.Event()
 
@@ -82,7 +82,7 @@ def test_quick_errors_beside_slow_replies_are_no_dead_server(data, service, monk
 
 
 def test_requests_that_always_err_do_not_keep_the_model_from_judging(data, service, monkeypatch):
-    monkeypatch.setattr("videoaesbench.runs.sending.DEAD_SECONDS", 0)
+    monkeypatch.setattr("videoaesbench.runs.sending.sender.DEAD_SECONDS", 0)
     service.behave = lambda seen: Fail(500) if "A. Warm" in seen.text else plainly(seen)
 
     result = evaluate(data, service.spec(), judge=service.spec(), control="blind")

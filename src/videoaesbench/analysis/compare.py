@@ -10,8 +10,9 @@ from videoaesbench.analysis.findings import caveats, findings
 from videoaesbench.analysis.intervals import Ints, percent
 from videoaesbench.analysis.matching import Common, Scored, common_questions, differences
 from videoaesbench.analysis.paired import ALPHA, Gap, holm
-from videoaesbench.analysis.sheet import FIELDS, Sheet, model_labelled, slices_of
+from videoaesbench.analysis.sheet import Sheet, model_labelled, slices_of
 from videoaesbench.errors import InputError
+from videoaesbench.questions.taxonomy import SLICES
 
 __all__ = ["Scored", "compare_runs"]
 
@@ -41,7 +42,7 @@ def compare_runs(runs: Sequence[Scored]) -> dict[str, Any]:
             }
             for name, rows in slices_of(common.questions, field).items()
         }
-        for field in FIELDS
+        for field in SLICES
     }
     # Every test of every slice is one family, since a reader will look through them all.
     _correct([p for group in by_slice.values() for own in group.values() for p in own["pairs"]])

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 from typing import Any
 
-from videoaesbench.analysis.sheet import FIELDS
+from videoaesbench.questions.taxonomy import SLICES
 from videoaesbench.text import plural
 
 Json = Mapping[str, Any]
@@ -76,7 +76,7 @@ def _slices(comparison: Json) -> str:
     real = [
         f"{name.replace('_', ' ')} ({pair['b'] if pair['difference'] > 0 else pair['a']} over "
         f"{pair['a'] if pair['difference'] > 0 else pair['b']})"
-        for field in FIELDS
+        for field in SLICES
         for name, own in comparison[f"by_{field}"].items()
         for pair in own["pairs"]
         if pair["real"]

@@ -11,7 +11,7 @@ import numpy as np
 from videoaesbench.analysis.intervals import Figure, beyond_chance, figure
 from videoaesbench.analysis.sheet import Row
 from videoaesbench.grading.grade import AuditResult, Status
-from videoaesbench.grading.score import HUMAN
+from videoaesbench.grading.score import HUMAN, is_human
 
 Points = dict[int, list[int]]  # A judge's valid verdicts, by row.
 
@@ -33,7 +33,7 @@ def judging(
         "each": [
             {
                 "judge": judge,
-                "human": _is_human(judge),
+                "human": is_human(judge),
                 "is_model_under_test": same_model(judge, model),
                 "score": _score(rows, own),
                 "audit": _audit([result for result in audit if result.judge == judge], unit_of),
@@ -55,10 +55,6 @@ def _identity(spec: str) -> str:
         return spec
     name = re.split(r"[/\\]", name.partition("@")[0].rstrip("/\\"))[-1]
     return re.sub(r"[-:](\d{4}-?\d\d-?\d\d|latest)$", "", name.casefold())
-
-
-def _is_human(judge: str) -> bool:
-    return judge.startswith(f"{HUMAN}:")
 
 
 def _score(rows: Sequence[Row], points: Points) -> Figure:
@@ -103,7 +99,7 @@ def _agreements(points: Mapping[str, Points], units: Sequence[int]) -> list[dict
 def _between(a: str, b: str) -> str:
     if a == b:
         return "rounds"
-    return ("judges", "judge_and_person", "people")[_is_human(a) + _is_human(b)]
+    return ("judges", "judge_and_person", "people")[is_human(a) + is_human(b)]
 
 
 def _agreement(pairs: Mapping[int, list[tuple[int, int]]], units: Sequence[int]) -> Figure:

@@ -7,6 +7,7 @@ from typing import Any
 
 from videoaesbench.analysis.summary import in_order, lacks_a_judge
 from videoaesbench.grading.grade import Grade
+from videoaesbench.grading.score import HUMAN
 from videoaesbench.questions.question import Question
 
 
@@ -95,7 +96,7 @@ def flatten(settings: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str
 def _graders(run: Scored) -> dict[str, list[str]]:
     """The judges in any order are one panel. People who stand in for them count as judges."""
     named = set(run.settings.get("judges", ()))
-    if not named or "human" in named:
+    if not named or HUMAN in named:
         people = {verdict.judge for grade in run.grades for verdict in grade.verdicts}
-        named = (named | people) - {"human"}
+        named = (named | people) - {HUMAN}
     return {"judges": sorted(named)}

@@ -18,15 +18,10 @@ from videoaesbench.analysis.intervals import (
 from videoaesbench.grading.grade import Grade
 from videoaesbench.grading.rotation import rotations
 from videoaesbench.questions.question import Question
-from videoaesbench.questions.taxonomy import ASPECTS, DIMENSIONS, SOURCES, QuestionType
-
-# Each field that results are sliced by, and the order of its known values.
-FIELDS: dict[str, tuple[str, ...]] = {
-    "type": tuple(kind.value for kind in QuestionType),
-    "aspect": tuple(ASPECTS),
-    "dimension": DIMENSIONS,
-    "source": SOURCES,
-}
+from videoaesbench.questions.taxonomy import (
+    QuestionType,
+    in_slice_order,
+)
 
 Row = tuple[Question, Grade, int]  # With the number of the question's video.
 
@@ -94,12 +89,12 @@ def _chance(question: Question, one_letter_keys: bool) -> float:
 
 
 def slices_of(questions: Sequence[Question], field: str) -> dict[str, Ints]:
-    """The rows that hold each value of a field: the benchmark's values first, then others."""
+    """The rows that hold each value of a field."""
     rows = defaultdict(list)
     for index, question in enumerate(questions):
         if value := getattr(question, field):
             rows[str(value)].append(index)
-    order = [name for name in FIELDS[field] if name in rows] + sorted(rows.keys() - FIELDS[field])
+    order = in_slice_order(field, rows)
     return {name: np.array(rows[name], dtype=np.intp) for name in order}
 
 

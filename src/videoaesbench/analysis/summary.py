@@ -10,9 +10,10 @@ from videoaesbench.analysis.habits import habits
 from videoaesbench.analysis.intervals import Ints, figure, percent
 from videoaesbench.analysis.judges import judging
 from videoaesbench.analysis.probes import probe_curves
-from videoaesbench.analysis.sheet import FIELDS, Sheet, model_labelled, slices_of
+from videoaesbench.analysis.sheet import Sheet, model_labelled, slices_of
 from videoaesbench.grading.grade import AuditResult, Grade, Status
 from videoaesbench.questions.question import Question
+from videoaesbench.questions.taxonomy import SLICES
 
 
 def summarise(
@@ -36,7 +37,7 @@ def summarise(
 
     rows = list(zip(questions, grades, sheet.units.tolist(), strict=True))
     scored = [rows[index] for index in sheet.scored(everything)]
-    slices = {field: slices_of(questions, field) for field in FIELDS}
+    slices = {field: slices_of(questions, field) for field in SLICES}
     status = Counter(grade.status for grade in grades)
     complete = not status[Status.FAILED] and (closed_only or not status[Status.UNJUDGED])
     return {

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Any
 
 from rich.console import Console
 
-from videoaesbench.report.tables import comparison_html, summary_html
+from videoaesbench.report.brief import comparison_html, summary_html
 from videoaesbench.report.terminal import print_comparison, print_summary
+from videoaesbench.report.words import headline
 from videoaesbench.runs.folder import Run, to_json
 
 if TYPE_CHECKING:
@@ -26,17 +27,13 @@ class Result(Run):
     @property
     def accuracy(self) -> float | None:
         """In percent: overall, or on closed questions where nobody judged the open ones."""
-        accuracy: float | None = self._headline["accuracy"]
+        accuracy: float | None = headline(self.summary)[1]["accuracy"]
         return accuracy
 
     @property
     def ci95(self) -> tuple[float, float] | None:
-        interval = self._headline["ci95"]
+        interval = headline(self.summary)[1]["ci95"]
         return (interval[0], interval[1]) if interval else None
-
-    @property
-    def _headline(self) -> Any:
-        return self.summary["overall"] or self.summary["closed"]
 
     def rows(self) -> list[dict[str, Any]]:
         """A row for each question, with its grade."""

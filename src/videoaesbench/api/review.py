@@ -16,9 +16,10 @@ from videoaesbench.authoring.review.desk import Review
 from videoaesbench.authoring.review.exam import ExamDesk
 from videoaesbench.authoring.review.grade import GradeDesk
 from videoaesbench.errors import InputError
-from videoaesbench.questions.load import write_questions
+from videoaesbench.files import write_atomic
 from videoaesbench.questions.question import Question
 from videoaesbench.questions.question_set import QuestionSet
+from videoaesbench.questions.write import question_file
 from videoaesbench.report.page import write_report
 from videoaesbench.runs import folder as files
 from videoaesbench.runs.calls import Clip
@@ -104,7 +105,7 @@ def export_accepted(
     desk = CheckDesk(found.watchable(found.chosen), found.clips, Reviews(folder))
     histories = [desk.history(place) for place in range(len(desk.questions))]
     if accepted := export.accepted(histories, reviewers):
-        write_questions(path, accepted, found.locate)
+        write_atomic(path, question_file(path, accepted, found.locate))
     return {
         "file": str(path) if accepted else None,
         "without_video": len(found.chosen) - len(histories),

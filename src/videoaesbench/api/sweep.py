@@ -10,7 +10,8 @@ from videoaesbench.errors import InputError, Unfinished
 from videoaesbench.models.registry import ModelLike
 from videoaesbench.report.page import write_report
 from videoaesbench.runs.folder import REPORT
-from videoaesbench.runs.job import check_media, folder_name
+from videoaesbench.runs.job import check_media
+from videoaesbench.runs.naming import folder_name
 from videoaesbench.runs.options import Options
 from videoaesbench.runs.progress import Progress
 from videoaesbench.text import slug

@@ -15,14 +15,15 @@ from videoaesbench.models.registry import ModelLike
 from videoaesbench.questions.load import read_questions
 from videoaesbench.questions.predictions import predictions_in, read_predictions
 from videoaesbench.questions.question_set import QuestionSet
-from videoaesbench.report.comparison import compare_folders
+from videoaesbench.report.comparison import comparison_of
 from videoaesbench.report.page import write_report
 from videoaesbench.runs import folder as files
-from videoaesbench.runs.batch import Failure
+from videoaesbench.runs.calls import Failure, Outcome
 from videoaesbench.runs.estimate import estimate_run
 from videoaesbench.runs.evaluation import resummarise, run_model, score_replies
 from videoaesbench.runs.folder import Run
-from videoaesbench.runs.job import Job, default_folder, make_job
+from videoaesbench.runs.job import Job, make_job
+from videoaesbench.runs.naming import default_folder
 from videoaesbench.runs.options import (
     DataOptions,
     Options,
@@ -32,7 +33,6 @@ from videoaesbench.runs.options import (
     pick,
 )
 from videoaesbench.runs.progress import Progress
-from videoaesbench.runs.runner import Outcome
 from videoaesbench.text import plural
 
 Data = str | Path | QuestionSet | None
@@ -107,7 +107,9 @@ def score(
     if Path(source).resolve() == (folder / files.RESULTS).resolve():
         raise InputError(f"{source} would be overwritten by its own scores. Choose another --out.")
     words = ["score", questions.origin, source]
-    return _finish(job, folder, words, given, partial(score_replies, questions, replies))
+    repeated = {**questions.loaded_with, **given}
+    repeated.pop("videos", None)  # The command needs none, and has no such option.
+    return _finish(job, folder, words, repeated, partial(score_replies, questions, replies))
 
 
 def load_run(run: RunLike) -> Result:
@@ -122,7 +124,7 @@ def compare(*runs: RunLike | Iterable[RunLike]) -> Comparison:
     ]
     if len(listed) < 2:
         raise InputError("compare needs two runs or more.")
-    return Comparison(compare_folders([load_run(run) for run in listed]))
+    return Comparison(comparison_of([load_run(run) for run in listed]))
 
 
 def open_set(data: Data, options: Mapping[str, Any], need_videos: bool = True) -> QuestionSet:

@@ -6,16 +6,15 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from videoaesbench.authoring.asking import MEANINGS, Written, runner_for, written
+from videoaesbench.authoring.asking import Written, writing, written
 from videoaesbench.errors import InputError
 from videoaesbench.grading.reading import read_choice
 from videoaesbench.models.base import Model, Reply
-from videoaesbench.questions.load import write_questions
 from videoaesbench.questions.question import LETTERS, Question
 from videoaesbench.questions.question_set import QuestionSet
-from videoaesbench.questions.taxonomy import ASPECT_OF, ASPECTS, DIMENSIONS, QuestionType
-from videoaesbench.runs.batch import Failure
-from videoaesbench.runs.calls import Call
+from videoaesbench.questions.taxonomy import ASPECT_OF, ASPECTS, DIMENSIONS, MEANINGS, QuestionType
+from videoaesbench.questions.write import question_file
+from videoaesbench.runs.calls import Call, Failure
 from videoaesbench.runs.job import Job
 from videoaesbench.text import one_line
 
@@ -27,7 +26,7 @@ def label_questions(questions: QuestionSet, model: Model, job: Job, out: Path) -
     if out.exists() and Path(questions.origin).resolve() == out.resolve():
         raise InputError(f"{out} is the set that is being labelled. Choose another --out.")
     bare = [question for question in questions if not question.dimension]
-    with runner_for(out, job) as runner:
+    with writing(out, job) as (runner, output):
         outcomes = runner.run(model, [_call(question) for question in bare], "Labelling")
         runner.require_a_reply()
         labelled, problems = {}, []
@@ -42,7 +41,7 @@ def label_questions(questions: QuestionSet, model: Model, job: Job, out: Path) -
                 )
         rows = [_naming_its_set(labelled.get(q.id, q), questions.name) for q in questions]
         if labelled or not (bare and out.exists()):  # Earlier labels are better than none.
-            write_questions(out, rows, questions.locate)
+            output.write(question_file(out, rows, questions.locate))
     by_dimension = Counter(question.dimension for question in labelled.values())
     counts = {
         "questions": len(rows),

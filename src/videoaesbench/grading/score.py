@@ -75,14 +75,14 @@ def combine_rotations(grades: Sequence[Grade]) -> Grade:
     )
 
 
-def is_human(verdict: Verdict) -> bool:
-    return verdict.judge.startswith(f"{HUMAN}:")
+def is_human(judge: str) -> bool:
+    return judge.startswith(f"{HUMAN}:")
 
 
 def apply_verdicts(grade: Grade, verdicts: Sequence[Verdict], judges: Sequence[str]) -> Grade:
     """Half the mean of the judges' points. People stand in when named, or when no judge is."""
     panel = [
-        [v for v in verdicts if (is_human(v) if judge == HUMAN else v.judge == judge)]
+        [v for v in verdicts if (is_human(v.judge) if judge == HUMAN else v.judge == judge)]
         for judge in judges or [HUMAN]
     ]
     grade = replace(grade, status=Status.UNJUDGED, score=None, error=None, verdicts=tuple(verdicts))

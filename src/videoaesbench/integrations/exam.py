@@ -7,12 +7,11 @@ from typing import Any
 
 from videoaesbench.api.work import Data, open_set, select
 from videoaesbench.models.base import Part
-from videoaesbench.questions.question import Choice
 from videoaesbench.runs.calls import Call
 from videoaesbench.runs.job import make_job
 from videoaesbench.runs.options import check_options
 from videoaesbench.runs.plan import plan_answers, plan_videos
-from videoaesbench.runs.workers import load_view
+from videoaesbench.runs.sending.workers import load_view
 from videoaesbench.video.frame import VideoError
 from videoaesbench.video.pool import FramePool
 
@@ -50,7 +49,3 @@ def with_interval(name: str, figure: Mapping[str, Any]) -> dict[str, float | Non
     """One of a summary's figures as plain numbers, which is all that a harness can show."""
     low, high = figure["ci95"] or (None, None)
     return {name: figure["accuracy"], f"{name}_ci_low": low, f"{name}_ci_high": high}
-
-
-def spelt(answer: Choice | str) -> str:
-    return ", ".join(answer) if isinstance(answer, tuple) else str(answer)

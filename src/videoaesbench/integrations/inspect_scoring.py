@@ -7,21 +7,21 @@ from inspect_ai.model import ContentText, GenerateConfig, Model, ModelOutput, ge
 from inspect_ai.scorer import Metric, SampleScore, Score, Scorer, Target, Value, metric, scorer
 from inspect_ai.solver import TaskState
 
-from videoaesbench.analysis.sheet import FIELDS
 from videoaesbench.analysis.summary import summarise
 from videoaesbench.grading.grade import Grade, Status, Verdict
 from videoaesbench.grading.judge import read_verdict
 from videoaesbench.grading.prompts import load_prompts
 from videoaesbench.grading.rotation import rotations
-from videoaesbench.grading.score import apply_verdicts, combine_rotations, failed, grade_reply
-from videoaesbench.integrations.exam import spelt, with_interval
+from videoaesbench.grading.score import apply_verdicts, combine_rotations, failed
+from videoaesbench.integrations.exam import with_interval
 from videoaesbench.models.base import Finish, Reply
 from videoaesbench.models.secrets import redact
 from videoaesbench.questions.load import question_from_row
-from videoaesbench.questions.question import Question
-from videoaesbench.runs.batch import Failure
-from videoaesbench.runs.calls import Call
+from videoaesbench.questions.question import Question, spelt
+from videoaesbench.questions.taxonomy import SLICES
+from videoaesbench.runs.calls import Call, Failure, Outcome
 from videoaesbench.runs.judging import judge_call
+from videoaesbench.runs.plan import grade_outcome
 from videoaesbench.runs.settings import Settings
 
 OTHER_ORDERS = "other_orders"  # In a sample's store: the outputs for its rotated options.
@@ -53,7 +53,7 @@ def figures() -> Metric:
             "exact_match": summary["exact_match"]["accuracy"],
             **{
                 f"{field}:{name}": figure["accuracy"]
-                for field in FIELDS
+                for field in SLICES
                 for name, figure in summary[f"by_{field}"].items()
             },
         }
@@ -95,15 +95,10 @@ def _grade(orders: list[Question], state: TaskState) -> Grade:
     outputs = [state.output, *map(ModelOutput.model_validate, state.store.get(OTHER_ORDERS, []))]
     if len(outputs) != len(orders):
         return failed(orders[0], "it was not answered in every order")
-    return combine_rotations(
-        [
-            grade_reply(asked, got) if isinstance(got, Reply) else failed(asked, got.cause)
-            for asked, got in zip(orders, map(_outcome, outputs), strict=True)
-        ]
-    )
+    return combine_rotations(list(map(grade_outcome, orders, map(_outcome, outputs))))
 
 
-def _outcome(output: ModelOutput) -> Reply | Failure:
+def _outcome(output: ModelOutput) -> Outcome:
     if output.error or not output.choices:
         return Failure(output.error or "there is no reply; see the sample's error or limit")
     text, reason = output.completion, output.stop_reason

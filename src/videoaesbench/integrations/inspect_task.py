@@ -16,10 +16,11 @@ from inspect_ai.solver import Generate, Solver, TaskState, solver
 from rich.markup import escape
 
 from videoaesbench.errors import InputError
-from videoaesbench.integrations.exam import Exam, spelt
+from videoaesbench.integrations.exam import Exam
 from videoaesbench.integrations.inspect_scoring import OTHER_ORDERS, coverage, grade
 from videoaesbench.models.base import Part
 from videoaesbench.models.openai import image_url
+from videoaesbench.questions.question import spelt
 from videoaesbench.text import printable
 from videoaesbench.video.frame import Frame
 

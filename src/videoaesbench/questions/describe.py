@@ -1,11 +1,14 @@
 """What a set holds, in counts."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
 from typing import Any
 
 from videoaesbench.questions.question_set import QuestionSet
-from videoaesbench.questions.taxonomy import ASPECTS, DIMENSIONS, SOURCES, QuestionType
+from videoaesbench.questions.taxonomy import (
+    SLICES,
+    QuestionType,
+    in_slice_order,
+)
 
 # As others report them from the paper. The counts by type are derived from its accuracies.
 PAPER_TOTALS = {"questions": 1804, "videos": 1641}
@@ -23,10 +26,7 @@ def describe(questions: QuestionSet) -> dict[str, Any]:
         "questions": len(questions),
         "videos": len({name for q in questions for name in q.videos}),
         "skipped": len(questions.skipped),
-        "by_type": _count((q.type.value for q in questions), list(QuestionType)),
-        "by_aspect": _count((q.aspect for q in questions), list(ASPECTS)),
-        "by_dimension": _count((q.dimension for q in questions), DIMENSIONS),
-        "by_source": _count((q.source for q in questions), SOURCES),
+        **{f"by_{field}": _count(questions, field) for field in SLICES},
         "true_false": {"true": truths.count(True), "false": truths.count(False)},
         "key_letters": {
             kind.value: _key_letters(questions, kind)
@@ -36,13 +36,9 @@ def describe(questions: QuestionSet) -> dict[str, Any]:
     return counts | {"paper": _beside_paper(counts) if questions.official else None}
 
 
-def _count(labels: Iterable[str | None], order: Sequence[str]) -> dict[str, int]:
-    """In the taxonomy's order, then other labels by name."""
-    counts = Counter(label for label in labels if label)
-    rank = {name: index for index, name in enumerate(order)}
-    return {
-        name: counts[name] for name in sorted(counts, key=lambda n: (rank.get(n, len(rank)), n))
-    }
+def _count(questions: QuestionSet, field: str) -> dict[str, int]:
+    counts = Counter(str(value) for q in questions if (value := getattr(q, field)))
+    return {name: counts[name] for name in in_slice_order(field, counts)}
 
 
 def _key_letters(questions: QuestionSet, kind: QuestionType) -> dict[str, int]:

@@ -1,15 +1,13 @@
-"""Reading a question set from a file or the Hub, and writing one in our own layout."""
+"""Reading a question set from a file or the Hub."""
 
-import json
 import os
 import posixpath
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from videoaesbench.errors import InputError
-from videoaesbench.files import write_atomic
 from videoaesbench.questions.cells import fold, listing, quoted
 from videoaesbench.questions.columns import (
     NAMES,
@@ -204,23 +202,3 @@ def _exact_answer(kind: QuestionType, answer: object, options: tuple[str, ...]) 
         last = LETTERS[len(options) - 1]
         raise ValueError(f"the key {quoted(answer)} is not one of the options, A to {last}")
     return tuple(sorted(set(letters)))
-
-
-def write_questions(
-    path: str | Path, questions: Iterable[Question], locate: Callable[[str], Path]
-) -> None:
-    """Write our own layout, naming each video from the new file's folder."""
-    folder = Path(path).absolute().parent.resolve()
-
-    def moved(name: str) -> str:
-        try:
-            video = locate(name)
-        except InputError:
-            return name  # It stays missing, and no question is lost.
-        video = video.parent.resolve() / video.name
-        if video.drive != folder.drive:
-            return video.as_posix()
-        return Path(os.path.relpath(video, folder)).as_posix()
-
-    rows = (replace(q, videos=tuple(map(moved, q.videos))).to_row() for q in questions)
-    write_atomic(Path(path), "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows))

@@ -52,3 +52,7 @@ class Question:
         }
         known = {name: value for name, value in row.items() if value is not None}
         return known | {name: value for name, value in self.extra.items() if name not in row}
+
+
+def spelt(answer: Choice | str) -> str:
+    return ", ".join(answer) if isinstance(answer, tuple) else str(answer)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 
 from videoaesbench.analysis.findings import MEASURES
-from videoaesbench.analysis.sheet import FIELDS
+from videoaesbench.questions.taxonomy import SLICES
 from videoaesbench.report.drawing import SERIES, Chart
 from videoaesbench.report.plots import Inks, Mark, Row, curve_plot, dot_plot
 from videoaesbench.report.run_tables import AUDIT_CASES
@@ -13,7 +13,7 @@ from videoaesbench.report.words import Json, headline, label, rank_labels, short
 def run_charts(summary: Json) -> dict[str, Chart]:
     name, score = headline(summary)
     charts = []
-    for field in FIELDS:
+    for field in SLICES:
         slices = summary[f"by_{field}"].items()
         if rows := [Row(label(value), own["n"], [_mark(own)]) for value, own in slices if own["n"]]:
             title = titled(f"By {field}", summary, dimensions=field == "dimension")
@@ -36,7 +36,7 @@ def comparison_charts(comparison: Json, summaries: Mapping[str, Json]) -> dict[s
     ]
     charts = [dot_plot("leaderboard", titled("Leaderboard", comparison), board, {})]
     best = f", best {len(inks)} runs" if len(inks) < len(summaries) else ""
-    for field in FIELDS:
+    for field in SLICES:
         rows = [
             Row(
                 label(value), own["pairs"][0]["n"], [_mark(own["scores"][n], inks[n]) for n in inks]

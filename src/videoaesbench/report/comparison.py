@@ -1,4 +1,4 @@
-"""Comparing run folders."""
+"""Comparing stored runs, under names that tell them apart."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -10,7 +10,7 @@ from videoaesbench.runs.folder import Run
 from videoaesbench.text import one_line
 
 
-def compare_folders(runs: Sequence[Run]) -> dict[str, Any]:
+def comparison_of(runs: Sequence[Run]) -> dict[str, Any]:
     return compare_runs([scored(run, name) for name, run in zip(names_of(runs), runs, strict=True)])
 
 

@@ -4,7 +4,7 @@ import json
 from typing import Any
 
 from videoaesbench.analysis.findings import MEASURES
-from videoaesbench.analysis.sheet import FIELDS
+from videoaesbench.questions.taxonomy import SLICES
 from videoaesbench.report.run_tables import INTERVAL, SCORE, cells
 from videoaesbench.report.table import Column, Table
 from videoaesbench.report.words import Json, label, rank_labels, short_names, titled
@@ -18,8 +18,8 @@ def comparison_tables(comparison: Json) -> dict[str, Table]:
         _leaderboard(comparison),
         _pairs(comparison),
         _controls(comparison),
-        *(_slices(comparison, field) for field in FIELDS),
-        *(_slice_gaps(comparison, field) for field in FIELDS),
+        *(_slices(comparison, field) for field in SLICES),
+        *(_slice_gaps(comparison, field) for field in SLICES),
         _differences(comparison),
     ]
     return {table.key: table for table in tables if table.rows}

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from videoaesbench.errors import InputError
 from videoaesbench.report.charts import comparison_charts, run_charts
-from videoaesbench.report.comparison import compare_folders, names_of
+from videoaesbench.report.comparison import comparison_of, names_of
 from videoaesbench.report.comparison_tables import comparison_tables
 from videoaesbench.report.drawing import Chart
 from videoaesbench.report.run_tables import run_tables
@@ -49,7 +49,7 @@ def contents_of(runs: Sequence[Run]) -> Contents:
     }
     main = next(iter(each.values()))
     if len(runs) > 1:
-        comparison = compare_folders(runs)
+        comparison = comparison_of(runs)
         charts = comparison_charts(comparison, {name: run.summary for name, run in named.items()})
         main = Part(comparison, comparison_tables(comparison) | _costs(each), charts)
     if official := {name: run for name, run in named.items() if run.info.data.official}:

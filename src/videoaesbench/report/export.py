@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from videoaesbench.analysis.sheet import FIELDS
 from videoaesbench.files import write_atomic
+from videoaesbench.questions.taxonomy import SLICES
 from videoaesbench.report.comparison_tables import score_grid
 from videoaesbench.report.contents import Part, contents_of
 from videoaesbench.report.drawing import to_pdf, to_svg
@@ -18,7 +18,7 @@ def write_exports(runs: Sequence[Run], folder: Path) -> list[Path]:
     contents = contents_of(runs)
     parts = {folder: contents.main}
     if len(runs) > 1:
-        grids = (score_grid(contents.main.results, field) for field in FIELDS)
+        grids = (score_grid(contents.main.results, field) for field in SLICES)
         contents.main.tables.update({grid.key: grid for grid in grids if grid.rows})
         for number, (name, part) in enumerate(contents.each.items(), 1):
             parts[folder / f"{number}-{slug(name)}"] = part

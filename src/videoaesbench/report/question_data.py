@@ -10,9 +10,9 @@ from typing import Any
 from urllib.parse import quote
 
 from videoaesbench.analysis.matching import same_question
-from videoaesbench.analysis.sheet import FIELDS
 from videoaesbench.grading.grade import Grade, Status
-from videoaesbench.questions.question import Choice, Question
+from videoaesbench.questions.question import Question, spelt
+from videoaesbench.questions.taxonomy import SLICES
 from videoaesbench.report.comparison import scored
 from videoaesbench.report.thumbnails import Sheet, Source, is_unchanged, load_sheets
 from videoaesbench.report.words import label, short_names
@@ -160,8 +160,8 @@ def _words(
             "id": text(item.question.id),
             "text": text(item.question.question),
             "options": [text(option) for option in item.question.options],
-            "key": text(_spelled(item.question.answer)),
-            "tags": [text(_tag(item, field)) for field in FIELDS],
+            "key": text(spelt(item.question.answer)),
+            "tags": [text(_tag(item, field)) for field in SLICES],
             "videos": [text(video) for video in item.question.videos],
             "clips": [text(link) for link in _clips(item, runs, links)],
             "grades": [
@@ -171,7 +171,7 @@ def _words(
         }
         for item in items
     ]
-    return _embed({"fields": list(FIELDS), "questions": rows, "texts": list(text.numbers)})
+    return _embed({"fields": list(SLICES), "questions": rows, "texts": list(text.numbers)})
 
 
 def _tag(item: Item, field: str) -> str | None:
@@ -201,7 +201,7 @@ def _grade(grade: Grade, text: _Texts) -> dict[str, Any]:
         "prompt": text(grade.prompt),
         "reply": text(grade.reply),
         "reasoning": text(grade.reasoning),
-        "read": text(None if grade.chosen is None else _spelled(grade.chosen)),
+        "read": text(None if grade.chosen is None else spelt(grade.chosen)),
         "rule": text(grade.rule),
         "error": text(grade.error),
         "verdicts": [[text(v.judge), v.points, text(v.reason)] for v in grade.verdicts],
@@ -214,10 +214,6 @@ def _outcome(grade: Grade) -> str:
     if grade.status is not Status.GRADED:
         return grade.status.value
     return "right" if grade.score == 1 else "partly" if grade.score else "wrong"
-
-
-def _spelled(choice: Choice | str) -> str:
-    return ", ".join(choice) if isinstance(choice, tuple) else str(choice)
 
 
 def _why_no_frames(run: Run) -> str | None:

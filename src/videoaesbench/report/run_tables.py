@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from videoaesbench.analysis.probes import RELIABLE
-from videoaesbench.analysis.sheet import FIELDS
+from videoaesbench.questions.taxonomy import SLICES
 from videoaesbench.report.table import Column, Table
 from videoaesbench.report.words import Json, label, titled
 
@@ -25,7 +25,7 @@ def run_tables(summary: Json) -> dict[str, Table]:
     """Every table that has something to say, by key."""
     tables = [
         _scores(summary),
-        *(_slices(summary, field) for field in FIELDS),
+        *(_slices(summary, field) for field in SLICES),
         _habits(summary),
         _rules(summary),
         *_judging(summary),

@@ -9,10 +9,10 @@ from rich.table import Column
 from rich.table import Table as Grid
 from rich.text import Text
 
-from videoaesbench.analysis.sheet import FIELDS
+from videoaesbench.questions.taxonomy import SLICES
+from videoaesbench.report.brief import brief_comparison_tables, brief_run_tables
 from videoaesbench.report.comparison_tables import score_grid
 from videoaesbench.report.table import Table
-from videoaesbench.report.tables import brief_comparison_tables, brief_run_tables
 from videoaesbench.report.words import Json, headline_sentence, set_name, warnings
 from videoaesbench.text import one_line
 
@@ -32,7 +32,7 @@ def print_summary(summary: Json, console: Console) -> None:
 
 def print_comparison(comparison: Json, console: Console) -> None:
     if len(comparison["runs"]) <= _MOST_COLUMNS:
-        for field in FIELDS:
+        for field in SLICES:
             if comparison[f"by_{field}"]:
                 _print_table(score_grid(comparison, field), console)
     for table in reversed(brief_comparison_tables(comparison)):

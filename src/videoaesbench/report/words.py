@@ -4,13 +4,13 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from videoaesbench.analysis.sheet import FIELDS
+from videoaesbench.questions.taxonomy import SLICES
 from videoaesbench.text import one_line, plural
 
 Json = Mapping[str, Any]
 
 _LABELS = {
-    name: name.replace("_", " ").capitalize() for names in FIELDS.values() for name in names
+    name: name.replace("_", " ").capitalize() for names in SLICES.values() for name in names
 } | {
     "true_false": "True/False",
     "open_ended": "Open-ended",

@@ -38,14 +38,14 @@ class View:
             if self.native:
                 parts.append(VideoFile(clip.path, clip.digest, self.sampling.fps))
                 continue
-            for frame in arrange(frames, self.control, f"{self.seed}:{clip.digest}"):
+            for frame in arrange(frames, self.control, self.seed, clip.digest):
                 if self.label:
                     parts.append(self.label.replace("{time}", f"{frame.time:.2f}"))
                 parts.append(frame)
         return tuple(part for part in parts if part != "")
 
 
-def arrange(frames: Sequence[Frame], control: str | None, seed: str) -> list[Frame]:
+def arrange(frames: Sequence[Frame], control: str | None, seed: int, digest: str) -> list[Frame]:
     """The frames that a control leaves, in its order."""
     if control == "blind":
         return []
@@ -54,7 +54,7 @@ def arrange(frames: Sequence[Frame], control: str | None, seed: str) -> list[Fra
     if control != "shuffled":
         return list(frames)
     order = list(range(len(frames)))
-    shuffler = random.Random(seed)
+    shuffler = random.Random(f"{seed}:{digest}")
     while len(order) > 1 and order == sorted(order):
         shuffler.shuffle(order)
     # A Python function gets the frames themselves, so their times must go too.
@@ -78,6 +78,14 @@ class Call:
 
     def request(self, media: tuple[Part, ...]) -> Request:
         return Request((*media, self.prompt), self.choices, self.must_choose, self.draw)
+
+
+@dataclass(frozen=True)
+class Failure:
+    cause: str
+
+
+Outcome = Reply | Failure
 
 
 def hash_calls(model: Model, calls: Sequence[Call]) -> list[str]:

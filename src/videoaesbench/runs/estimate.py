@@ -16,8 +16,8 @@ from videoaesbench.runs.folder import REPLIES
 from videoaesbench.runs.job import Job, check_media
 from videoaesbench.runs.judging import judge_call
 from videoaesbench.runs.plan import plan_answers, plan_videos
-from videoaesbench.runs.store import Record, ReplyStore
-from videoaesbench.runs.workers import LocalWorkers
+from videoaesbench.runs.sending.store import Record, ReplyStore
+from videoaesbench.runs.sending.workers import LocalWorkers
 from videoaesbench.video.frame import Frame, VideoError
 from videoaesbench.video.pool import FramePool
 

@@ -1,10 +1,8 @@
 """A whole run: ask, grade, judge, summarise and save."""
 
-import platform
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from importlib import metadata
 from pathlib import Path
 from typing import Any
 
@@ -16,23 +14,16 @@ from videoaesbench.questions.predictions import as_shown_elsewhere
 from videoaesbench.questions.question import Question
 from videoaesbench.questions.question_set import QuestionSet
 from videoaesbench.runs import folder as files
-from videoaesbench.runs.batch import Failure
-from videoaesbench.runs.folder import DataInfo, Run, RunInfo
+from videoaesbench.runs.calls import Failure, Outcome
+from videoaesbench.runs.folder import Run
 from videoaesbench.runs.job import Job, check_media
 from videoaesbench.runs.judging import audit_judges, judge_grades, try_judges
 from videoaesbench.runs.people import add_peoples_grades
 from videoaesbench.runs.plan import Videos, grade_outcome, plan_answers, plan_videos
-from videoaesbench.runs.runner import Outcome, Runner, open_runner
-from videoaesbench.runs.store import Record
-from videoaesbench.runs.usage import summarise_usage
+from videoaesbench.runs.provenance import describe_run, with_what_was_sent
+from videoaesbench.runs.sending.runner import Runner, open_runner
+from videoaesbench.runs.sending.usage import summarise_usage
 from videoaesbench.text import one_line, plural
-
-_LIBRARIES = {
-    "openai": ["openai"],
-    "anthropic": ["anthropic"],
-    "gemini": ["google-genai"],
-    "local": ["torch", "transformers"],
-}
 
 
 def run_model(questions: QuestionSet, model: Model, job: Job, folder: Path, command: str) -> Run:
@@ -42,7 +33,7 @@ def run_model(questions: QuestionSet, model: Model, job: Job, folder: Path, comm
 
     def answer(runner: Runner) -> list[Grade]:
         for each in (model, *job.judges):
-            runner.price(each)  # Refuses a cost limit that couldn't be kept.
+            runner.account.price(each)  # Refuses a cost limit that couldn't be kept.
         try_judges(runner, job, questions)
         return _ask(runner, model, job, questions, videos)
 
@@ -82,7 +73,7 @@ def _run(
     videos: Videos,
     answer: Callable[[Runner], list[Grade]],
 ) -> Run:
-    info = _describe(questions, job, command)
+    info = describe_run(questions, job, command)
     files.begin(folder, info)
     with open_runner(folder / files.REPLIES, job.limits, job.progress) as runner:
         grades = judge_grades(runner, job, questions, answer(runner))
@@ -90,15 +81,16 @@ def _run(
         audit = [] if pointless else audit_judges(runner, job, questions)
     if (folder / files.SUMMARY).exists():
         runner.require_a_reply()  # A mistyped model mustn't replace good results.
-    records = runner.records
+    records = runner.account.records
     facts = {"usage": summarise_usage(records), "notes": _notes(runner, grades)}
     run = Run(
-        folder, _with_what_was_sent(info, records), questions, grades, facts, videos.found, audit
+        folder, with_what_was_sent(info, records), questions, grades, facts, videos.found, audit
     )
     run = resummarise(run)
     files.save_run(run)
-    if reused := len(records) - runner.new_calls:
-        job.progress.note(f"Reused {plural(reused, 'stored call')}, and made {runner.new_calls:,}.")
+    made = runner.account.new_calls
+    if reused := len(records) - made:
+        job.progress.note(f"Reused {plural(reused, 'stored call')}, and made {made:,}.")
     runner.require_a_reply()
     return run
 
@@ -131,33 +123,6 @@ def _facts(run: Run) -> dict[str, Any]:
         "usage": run.summary["usage"],
         "notes": run.summary["notes"],
     }
-
-
-def _describe(questions: QuestionSet, job: Job, command: str) -> RunInfo:
-    data = DataInfo(
-        questions.name, questions.origin, questions.sha256, questions.revision, questions.official
-    )
-    kinds = {model.kind for model in (job.model, *job.judges) if model}
-    libraries = ["videoaesbench", "av", "pillow"]
-    libraries += [name for kind in sorted(kinds) for name in _LIBRARIES.get(kind, ())]
-    versions = {name: _version(name) for name in libraries} | {"python": platform.python_version()}
-    return RunInfo(files.FORMAT, job.settings, data, command, versions)
-
-
-def _version(library: str) -> str:
-    try:
-        return metadata.version(library)
-    except metadata.PackageNotFoundError:
-        return "not installed"
-
-
-def _with_what_was_sent(info: RunInfo, records: Sequence[Record]) -> RunInfo:
-    sent: dict[str, dict[str, Any]] = {}
-    for record in records:
-        parameters = {"model": record.model, **record.reply.sent}
-        sent[repr(parameters)] = parameters
-    served_by = sorted({record.reply.served_by for record in records if record.reply.served_by})
-    return replace(info, sent=[sent[key] for key in sorted(sent)], served_by=served_by)
 
 
 def _notes(runner: Runner, grades: Sequence[Grade]) -> list[str]:

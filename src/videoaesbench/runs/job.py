@@ -1,25 +1,18 @@
 """From options to the models, settings and limits of one run."""
 
-import hashlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Any
 
 from videoaesbench.errors import InputError
-from videoaesbench.grading.prompts import PROMPTS, load_prompts
+from videoaesbench.grading.prompts import load_prompts
 from videoaesbench.grading.score import HUMAN
 from videoaesbench.models.base import Access, Generation, Media, Model
-from videoaesbench.models.endpoint import SERVICES
 from videoaesbench.models.registry import ModelLike, open_model
 from videoaesbench.models.secrets import redact, redact_fields
-from videoaesbench.questions.question_set import QuestionSet
-from videoaesbench.runs.folder import to_json
 from videoaesbench.runs.options import pick
 from videoaesbench.runs.progress import Progress
-from videoaesbench.runs.runner import Limits
-from videoaesbench.runs.settings import Settings
-from videoaesbench.text import slug
+from videoaesbench.runs.settings import Limits, Settings
 from videoaesbench.video.frame import Sampling
 
 AUDIT_QUESTIONS = 20
@@ -120,27 +113,3 @@ def check_media(model: Model, settings: Settings) -> None:
     counted = media == "frames" and sampling.fps is None and settings.control != "one-frame"
     if counted and model.max_frames and sampling.frames > model.max_frames:
         raise InputError(f"{model.spec} takes at most {model.max_frames} frames. Lower --frames.")
-
-
-def default_folder(questions: QuestionSet, settings: Settings) -> Path:
-    """The same for the same set, model and way of asking, so that a rerun finds its replies."""
-    data = questions[0].extra.get("labelled_from") or questions.name
-    return Path("runs", f"{slug(str(data), 40)}-{folder_name(settings)}")
-
-
-def folder_name(settings: Settings) -> str:
-    kind, _, place = settings.model.partition(":")
-    name = (place or kind).partition("@")[0].rstrip("/").rpartition("/")[2]
-    words = [kind if kind in SERVICES else None, slug(name), settings.control]
-    prompts = {key: text for key, text in settings.prompts.items() if key != "judge"}
-    # What the words leave out, such as which of two folders called checkpoint-500 this is.
-    unusual = [
-        settings.model if place and place != name else None,
-        settings.sampling if settings.sampling != Sampling() else None,
-        settings.generation if settings.generation != Generation() else None,
-        prompts if prompts.items() - PROMPTS.items() else None,
-        settings.native_video,
-    ]
-    if any(unusual):
-        words.append(hashlib.sha256(to_json(unusual).encode()).hexdigest()[:6])
-    return "-".join(filter(None, words))

@@ -8,10 +8,9 @@ from videoaesbench.grading.judge import VERDICTS, audit_cases, judge_prompt, rea
 from videoaesbench.grading.score import apply_verdicts
 from videoaesbench.models.base import Reply
 from videoaesbench.questions.question import Question
-from videoaesbench.runs.batch import Failure
-from videoaesbench.runs.calls import Call
+from videoaesbench.runs.calls import Call, Failure, Outcome
 from videoaesbench.runs.job import Job
-from videoaesbench.runs.runner import Outcome, Runner
+from videoaesbench.runs.sending.runner import Runner
 from videoaesbench.runs.settings import Settings
 from videoaesbench.text import one_line
 

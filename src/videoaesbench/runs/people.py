@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import os
 import unicodedata
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime, timedelta
@@ -12,6 +11,7 @@ from typing import Literal, Self
 from pydantic import AwareDatetime, BaseModel, ConfigDict, ValidationError, model_validator
 
 from videoaesbench.errors import InputError
+from videoaesbench.files import append_line, sync
 from videoaesbench.grading.grade import Grade, Status, Verdict
 from videoaesbench.grading.judge import SCALE
 from videoaesbench.grading.score import HUMAN, apply_verdicts, is_human
@@ -100,15 +100,10 @@ class Reviews:
         at = max(datetime.now(UTC), self._latest + timedelta(microseconds=1))
         decision = Decision.model_validate(dict(format=FORMAT, reviewer=reviewer, at=at, **fields))
         row = decision.model_dump(exclude_none=True) | {"at": at.isoformat()}
-        line = (json.dumps(row, ensure_ascii=False) + "\n").encode(errors="backslashreplace")
         path = self.folder / f"{file_stem(reviewer)}.jsonl"
         self.folder.mkdir(parents=True, exist_ok=True)
-        with path.open("a+b") as file:
-            size = file.seek(0, os.SEEK_END)
-            file.seek(max(0, size - 1))
-            added = file.write(line if file.read(1) in b"\n" else b"\n" + line)  # Ends a torn line.
-            file.flush()
-            os.fsync(file.fileno())
+        added = append_line(path, json.dumps(row, ensure_ascii=False))
+        sync(path)
         self._remember(decision)
         self._states[path] = (self._states.get(path, (0, 0))[0] + added, _state(path)[1])
 
@@ -158,7 +153,7 @@ def add_peoples_grades(
     reviews = Reviews(folder / REVIEWS) if (folder / REVIEWS).is_dir() else None
     updated = []
     for question, grade in zip(questions, grades, strict=True):
-        verdicts = [verdict for verdict in grade.verdicts if not is_human(verdict)]
+        verdicts = [verdict for verdict in grade.verdicts if not is_human(verdict.judge)]
         if reviews and can_be_graded(question, grade):
             given = reviews.latest("grade", reply_item(question, grade))
             verdicts += [

@@ -14,8 +14,7 @@ from videoaesbench.grading.score import failed, grade_reply
 from videoaesbench.models.base import Reply
 from videoaesbench.questions.question import Question
 from videoaesbench.questions.question_set import QuestionSet
-from videoaesbench.runs.batch import Failure
-from videoaesbench.runs.calls import Call, Clip, View, arrange
+from videoaesbench.runs.calls import Call, Clip, Failure, Outcome, View, arrange
 from videoaesbench.runs.progress import Progress
 from videoaesbench.runs.settings import Settings
 from videoaesbench.video.frame import Frame, VideoError
@@ -81,7 +80,7 @@ def make_view(clips: Iterable[Clip], settings: Settings) -> View:
 
 def frames_shown(frames: Sequence[Frame], settings: Settings, digest: str) -> list[Frame]:
     """Of a video's frames at `settings.sampling`, those that the model got, in that order."""
-    return arrange(frames, settings.control, f"{settings.generation.seed}:{digest}")
+    return arrange(frames, settings.control, settings.generation.seed, digest)
 
 
 def plan_answers(
@@ -106,7 +105,7 @@ def _answer_call(question: Question, videos: Videos, settings: Settings) -> Call
     return Call(question.id, prompt, view, choices, usable=partial(_answered, question))
 
 
-def grade_outcome(question: Question, outcome: Reply | Failure) -> Grade:
+def grade_outcome(question: Question, outcome: Outcome) -> Grade:
     if isinstance(outcome, Failure):
         return failed(question, outcome.cause)
     return grade_reply(question, outcome)

@@ -10,7 +10,7 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
-from videoaesbench.files import cache_dir, write_atomic
+from videoaesbench.files import append_line, cache_dir, write_atomic
 from videoaesbench.video.errors import Unreadable, naming
 
 _LINE = re.compile(rb"^([0-9a-f]{32}) ([0-9a-f]{64})$", re.MULTILINE)
@@ -40,8 +40,7 @@ def content_hash(path: Path) -> str:
             known[identity] = digest.encode()
             with suppress(OSError):
                 book.parent.mkdir(parents=True, exist_ok=True)
-                with book.open("ab") as lines:  # The first newline closes a torn line.
-                    lines.write(b"\n%s %s" % (identity, known[identity]))
+                append_line(book, b"%s %s" % (identity, known[identity]))
     return digest
 
 

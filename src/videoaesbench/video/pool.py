@@ -27,7 +27,7 @@ class FramePool:
     """Look-ups and decodes have threads of their own, so a hit never waits behind a decode."""
 
     def __init__(self, workers: int | None = None) -> None:
-        self.workers = workers or min(_cores(), MOST_WORKERS)
+        self.workers = workers or min(usable_cores(), MOST_WORKERS)
         self._cache = FrameCache()
         self._lookups = ThreadPoolExecutor(4, "frame-lookup")
         self._decodes = ThreadPoolExecutor(self.workers, "frame-decode")
@@ -130,7 +130,7 @@ def _pass_on(result: Future[Frames], decode: Future[Frames]) -> None:
             result.set_result(decode.result())
 
 
-def _cores() -> int:
+def usable_cores() -> int:
     if hasattr(os, "sched_getaffinity"):
         return len(os.sched_getaffinity(0))
     return os.cpu_count() or 1

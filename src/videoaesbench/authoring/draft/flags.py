@@ -13,7 +13,7 @@ from videoaesbench.questions.question import Question
 from videoaesbench.runs.job import Job
 from videoaesbench.runs.judging import judge_grades
 from videoaesbench.runs.plan import Videos, grade_outcome, plan_answers
-from videoaesbench.runs.runner import Runner
+from videoaesbench.runs.sending.runner import Runner
 
 SIMILAR = 0.8  # The share of their words that two near-duplicates have in common.
 NEEDS_NO_VIDEO = "a model answered it without the video"

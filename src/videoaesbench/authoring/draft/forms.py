@@ -4,13 +4,12 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from videoaesbench.authoring.asking import MEANINGS
 from videoaesbench.authoring.draft.notes import Note
 from videoaesbench.authoring.keys import Dealer, Item, multiple_choice, open_ended, single_choice
 from videoaesbench.grading.reading import split_reasoning
 from videoaesbench.models.base import Reply
 from videoaesbench.questions.cells import fold
-from videoaesbench.questions.taxonomy import QuestionType
+from videoaesbench.questions.taxonomy import MEANINGS, QuestionType
 
 Lines = dict[str, list[str]]
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
-from videoaesbench.authoring.asking import Written, runner_for, written
+from videoaesbench.authoring.asking import Written, writing, written
 from videoaesbench.authoring.draft import flags
 from videoaesbench.authoring.draft.forms import (
     Form,
@@ -23,14 +23,13 @@ from videoaesbench.errors import InputError
 from videoaesbench.grading.reading import split_reasoning
 from videoaesbench.grading.score import is_unfinished
 from videoaesbench.models.base import Model, Reply
-from videoaesbench.questions.load import write_questions
 from videoaesbench.questions.question import Question
 from videoaesbench.questions.taxonomy import ASPECT_OF, DIMENSIONS, QuestionType
-from videoaesbench.runs.batch import Failure
-from videoaesbench.runs.calls import Call, Clip
+from videoaesbench.questions.write import question_file
+from videoaesbench.runs.calls import Call, Clip, Failure
 from videoaesbench.runs.job import Job, check_media
 from videoaesbench.runs.plan import hash_videos, make_view
-from videoaesbench.runs.runner import Runner
+from videoaesbench.runs.sending.runner import Runner
 from videoaesbench.text import slug
 
 TYPES = tuple(QuestionType)
@@ -62,7 +61,7 @@ def draft_questions(
     problems = list(found.problems.values())
     if not clips:
         raise InputError("\n".join(problems))
-    with runner_for(out, job) as runner:
+    with writing(out, job) as (runner, output):
         captions = _caption(runner, model, job, clips, notes, problems)
         runner.require_a_reply()
         orders = [
@@ -75,7 +74,7 @@ def draft_questions(
         filled = _write(runner, model, orders, problems)
         drafts = _flagged(runner, model, job, _deal(filled, model, seed), filled, problems)
         if drafts:
-            write_questions(out, drafts, Path)
+            output.write(question_file(out, drafts, Path))
     counts = {
         "questions": len(drafts),
         "asked_for": len(clips) * per_video,

@@ -1,6 +1,5 @@
 """From videos to a set of probes."""
 
-import os
 import random
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -13,6 +12,7 @@ from videoaesbench.authoring.probe.folder import Folder
 from videoaesbench.authoring.probe.footage import PER_MOMENT, Footage
 from videoaesbench.authoring.probe.plan import Planner, Probe, foursomes
 from videoaesbench.errors import InputError
+from videoaesbench.video.pool import usable_cores
 
 PER_VIDEO = 20
 _MOST_PER_VIDEO = 10_000
@@ -76,7 +76,7 @@ def _film(
             done += 1
             progress(done, footage.total)
 
-    pool = ThreadPoolExecutor(min(os.cpu_count() or 1, PER_MOMENT))
+    pool = ThreadPoolExecutor(min(usable_cores(), PER_MOMENT))
     try:
         for source, moment, seen, count in footage:
             for probe in planner.plan(seen, count):

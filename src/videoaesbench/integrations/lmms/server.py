@@ -16,9 +16,10 @@ from videoaesbench.errors import InputError
 from videoaesbench.grading.grade import Grade, Status
 from videoaesbench.grading.reading import split_reasoning
 from videoaesbench.grading.score import failed, grade_reply
-from videoaesbench.integrations.exam import Exam, spelt, with_interval
+from videoaesbench.integrations.exam import Exam, with_interval
 from videoaesbench.models.base import Reply
 from videoaesbench.questions.predictions import FAILURE_MARKER
+from videoaesbench.questions.question import spelt
 from videoaesbench.runs.progress import Progress
 from videoaesbench.text import one_line, printable
 from videoaesbench.video.frame import Frame, VideoError

@@ -4,7 +4,7 @@ import statistics
 from collections.abc import Sequence
 from typing import Any
 
-from videoaesbench.runs.store import Record
+from videoaesbench.runs.sending.store import Record
 
 
 def summarise_usage(records: Sequence[Record]) -> dict[str, Any]:

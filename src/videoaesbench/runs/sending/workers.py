@@ -6,7 +6,7 @@ from typing import Any, Protocol
 
 from videoaesbench.models.base import Model, Part, Reply
 from videoaesbench.runs.calls import Call, View
-from videoaesbench.runs.sending import in_background
+from videoaesbench.runs.sending.sender import in_background
 from videoaesbench.video.frame import Frame, VideoError
 from videoaesbench.video.hashes import content_hash
 from videoaesbench.video.pool import FramePool

@@ -17,8 +17,8 @@ from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 from videoaesbench.errors import InputError
 from videoaesbench.models.base import CallError, Fault, Model, Reply
 from videoaesbench.runs.calls import Call, View
-from videoaesbench.runs.replica import Blueprint, Replica
-from videoaesbench.runs.sending import in_background
+from videoaesbench.runs.on_ray.replica import Blueprint, Replica
+from videoaesbench.runs.sending.sender import in_background
 from videoaesbench.text import one_line
 
 START_SECONDS = 1800  # A replica may have to download its weights.

@@ -11,7 +11,7 @@ from unittest.mock import patch
 
 from videoaesbench.errors import InputError, needs_extra
 from videoaesbench.models.base import Model
-from videoaesbench.runs.workers import Workers
+from videoaesbench.runs.sending.workers import Workers
 
 _HOME = "USERPROFILE" if os.name == "nt" else "HOME"
 LOOPBACK_ONLY = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
@@ -29,7 +29,7 @@ def open_cluster(
         with needs_extra("ray"):
             import ray
 
-            from videoaesbench.runs.ray_workers import RayWorkers
+            from videoaesbench.runs.on_ray.workers import RayWorkers
         replicas = ExitStack()
         current: dict[Model, RayWorkers] = {}
 

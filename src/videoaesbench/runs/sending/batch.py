@@ -8,31 +8,29 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from videoaesbench.models.base import CallError, Reply
-from videoaesbench.runs.calls import Call, View
-from videoaesbench.runs.sending import Sender, in_background
-from videoaesbench.runs.workers import Workers
+from videoaesbench.models.base import CallError, Model, Reply
+from videoaesbench.runs.calls import Call, Failure, Outcome, View
+from videoaesbench.runs.progress import Progress
+from videoaesbench.runs.sending.account import Account
+from videoaesbench.runs.sending.sender import Sender, in_background
+from videoaesbench.runs.sending.store import Record
+from videoaesbench.runs.sending.workers import Workers
 from videoaesbench.video.frame import VideoError
-
-
-@dataclass(frozen=True)
-class Failure:
-    cause: str
 
 
 @dataclass
 class Batch:
     """Other threads only post events, so all that happens here happens on the caller's thread."""
 
+    model: Model
     workers: Workers
     sender: Sender
-    concurrency: int
-    affordable: Callable[[int], bool]  # Given the number in flight, whether one more may start.
-    keep: Callable[[str, Call, Reply, float], None]  # Stores a reply.
-    settle: Callable[[str, Reply | Failure], None]  # Takes a call's last word.
-    note: Callable[[str], None]
+    account: Account
+    progress: Progress
 
     def __post_init__(self) -> None:
+        self._price = self.account.price(self.model)
+        self._outcomes: dict[str, Outcome] = {}
         self._waiting: deque[tuple[View, list[str]]] = deque()
         self._loading = 0
         self._ready: deque[tuple[str, Any]] = deque()
@@ -40,10 +38,15 @@ class Batch:
         self._tries: Counter[str] = Counter()
         self._events: queue.SimpleQueue[Callable[[], None]] = queue.SimpleQueue()
 
-    def run(self, calls: Mapping[str, Call]) -> None:
-        """Returns when all calls, which are keyed by hash, are settled, or no more may start."""
+    def run(self, calls: Mapping[str, Call], label: str) -> dict[str, Outcome]:
+        """Calls and outcomes are keyed by hash. A call that could not start has no outcome."""
         self._calls = calls
         self._group_by_view()
+        with self.progress.stage(label, len(calls)) as self._step:
+            self._work()
+        return self._outcomes
+
+    def _work(self) -> None:
         self._load_ahead()
         self.workers.start()  # An SDK or a model loads while the first videos decode.
         try:
@@ -68,8 +71,8 @@ class Batch:
         """Start what may start, and say whether there is anything to wait for."""
         if self.sender.stopped:
             return self._in_flight > 0
-        while self._ready and self._in_flight < self.concurrency:
-            if not self.affordable(self._in_flight):
+        while self._ready and self._in_flight < self.sender.concurrency:
+            if self._price and not self.account.allows(self.model.spec, self._in_flight):
                 return self._in_flight > 0
             self._send(*self._ready.popleft())
         self._load_ahead()
@@ -98,9 +101,9 @@ class Batch:
         try:
             loaded = loading.result()
         except VideoError as error:
-            self.note(str(error))
+            self.progress.note(str(error))
             for key in keys:
-                self.settle(key, Failure(str(error)))
+                self._settle(key, Failure(str(error)))
         else:
             self._ready.extend((key, loaded) for key in keys)
 
@@ -116,11 +119,21 @@ class Batch:
         try:
             reply, seconds = sending.result()
         except CallError as error:
-            self.settle(key, Failure(error.message))
+            self._settle(key, Failure(error.message))
             return
-        self.keep(key, call, reply, seconds)
+        self._keep(key, call, reply, seconds)
         self._tries[key] += 1
         if self._tries[key] < call.tries and not call.usable(reply):
             self._ready.appendleft((key, loaded))
         else:
-            self.settle(key, reply)
+            self._settle(key, reply)
+
+    def _keep(self, key: str, call: Call, reply: Reply, seconds: float) -> None:
+        cost = self._price(reply) if self._price else None
+        self.account.add(Record(key, call.id, self.model.spec, reply, round(seconds, 3), cost))
+        if self._price and cost is None and self.account.limit is not None:
+            self.sender.stop("it reports no token counts, so --max-cost can't be kept")
+
+    def _settle(self, key: str, outcome: Outcome) -> None:
+        self._outcomes[key] = outcome
+        self._step()

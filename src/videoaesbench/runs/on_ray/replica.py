@@ -12,7 +12,7 @@ from videoaesbench.errors import InputError
 from videoaesbench.models.base import Access, CallError, Fault, Generation, Model, Part, Reply
 from videoaesbench.models.registry import open_model
 from videoaesbench.runs.calls import Call, View
-from videoaesbench.runs.workers import load_view
+from videoaesbench.runs.sending.workers import load_view
 from videoaesbench.video.frame import VideoError
 from videoaesbench.video.pool import FramePool
 

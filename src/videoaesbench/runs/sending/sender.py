@@ -79,6 +79,7 @@ class Sender:
     """Sends one model's requests, from many threads, and decides when the model is beyond hope."""
 
     def __init__(self, concurrency: int, timeout: float | None, proven: bool) -> None:
+        self.concurrency = concurrency
         self.stopped: str | None = None
         self.fatal = False  # Whether the stop holds for requests of any other kind too.
         self._gate = Gate(concurrency)

@@ -1,0 +1,28 @@
+"""Questions as a file in our own layout."""
+
+import json
+import os
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from pathlib import Path
+
+from videoaesbench.errors import InputError
+from videoaesbench.questions.question import Question
+
+
+def question_file(path: Path, questions: Iterable[Question], locate: Callable[[str], Path]) -> str:
+    """The text of a file at `path`, naming each video from that file's folder."""
+    folder = path.absolute().parent.resolve()
+
+    def moved(name: str) -> str:
+        try:
+            video = locate(name)
+        except InputError:
+            return name  # It stays missing, and no question is lost.
+        video = video.parent.resolve() / video.name
+        if video.drive != folder.drive:
+            return video.as_posix()
+        return Path(os.path.relpath(video, folder)).as_posix()
+
+    rows = (replace(q, videos=tuple(map(moved, q.videos))).to_row() for q in questions)
+    return "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows)
