@@ -1,10 +1,11 @@
 import json
+import shlex
 import subprocess
 
 import pytest
 from support import COMMAND, OPTIONS, by_id, read_rows, run_command, write_rows
 
-from videoaesbench import evaluate, score
+from videoaesbench import Reply, evaluate, load_questions, score
 
 JUDGE = "def judge(request):\n    return 'Score: ' + request.prompt.split('worth ')[-1][0]\n"
 
@@ -92,3 +93,23 @@ def test_the_letter_of_a_yes_or_no_option_counts_only_where_it_was_shown(data, r
 
     assert (grade.reply, grade.chosen) == (reply, chosen)
     assert evaluate(data, lambda request: "B").grades[0].status == "no_answer"
+
+
+def test_the_recorded_command_scores_the_same_selection(data):
+    replies = write_rows(
+        data.with_name("replies.jsonl"), [{"id": f"q{n}", "reply": "A"} for n in range(8)]
+    )
+    chosen = load_questions(data, where="type=single_choice", videos=data.parent)
+    result = score(chosen, replies)
+
+    again = run_command(*shlex.split(result.info.command)[1:], "--json")
+
+    assert json.loads(again.stdout)["closed"] == result.summary["closed"]
+    assert result.summary["closed"]["of"] == 2
+
+
+def test_a_function_that_wraps_no_text_in_a_reply_fails_that_question(data):
+    result = evaluate(data, lambda request: Reply(None if "<0>" in request.prompt else "A"))
+
+    assert result.summary["status"]["failed"] == 1
+    assert result.grades[0].error == "the function returned NoneType, not text"

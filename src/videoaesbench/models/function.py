@@ -112,11 +112,10 @@ def _call(function: Function, request: Request) -> Reply:
         passing = isinstance(error, ConnectionError | TimeoutError)
         fault = Fault.PASSING if passing else Fault.REJECTED
         raise CallError(f"the function raised {_describe(error)}", fault) from None
-    if isinstance(reply, str):
-        return Reply(reply)
-    if isinstance(reply, Reply):
-        return reply
-    raise CallError(f"the function returned {type(reply).__name__}, not text", Fault.REJECTED)
+    text = reply.text if isinstance(reply, Reply) else reply
+    if not isinstance(text, str):
+        raise CallError(f"the function returned {type(text).__name__}, not text", Fault.REJECTED)
+    return reply if isinstance(reply, Reply) else Reply(text)
 
 
 def _describe(error: BaseException) -> str:
