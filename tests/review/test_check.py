@@ -118,3 +118,8 @@ def test_export_overwrites_neither_drafts_nor_decisions(client, drafts):
     for path in (drafts, next(drafts.with_name("drafts-reviews").iterdir()), Path("kept.csv")):
         with pytest.raises(InputError, match="--export"):
             export_accepted(str(drafts), path, reviewers=1)
+    export_accepted(str(drafts), KEPT, reviewers=1)
+    export_accepted(str(drafts), KEPT, reviewers=1)
+    KEPT.write_text(KEPT.read_text() + "an edit of mine")
+    with pytest.raises(InputError, match="holds work"):
+        export_accepted(str(drafts), KEPT, reviewers=1)

@@ -1,11 +1,12 @@
 import json
 from pathlib import Path
 
+import numpy as np
 import pytest
 from service import Say
 from support import question_rows, run_command, write_rows
 
-from videoaesbench import InputError, estimate, evaluate
+from videoaesbench import InputError, Reply, estimate, evaluate
 
 
 def test_the_users_price_gives_the_runs_cost(data, service):
@@ -67,3 +68,11 @@ def test_a_dry_run_needs_no_key(data, service):
     assert done.exit_code == 0
     assert done.stdout.count("[image, 64x48") == 16
     assert "$" in done.stdout
+
+
+def test_a_price_given_later_applies_to_the_stored_replies(data):
+    def answer(request):
+        return Reply("A", input_tokens=np.int64(1000), output_tokens=np.int64(0))
+
+    assert evaluate(data, answer, name="mine").summary["usage"]["cost"] is None
+    assert evaluate(data, answer, name="mine", price=(1, 1)).summary["usage"]["cost"] == 0.008

@@ -10,13 +10,13 @@ from typing import Any
 
 from videoaesbench.api import work
 from videoaesbench.api.human_runs import HumanRuns
+from videoaesbench.authoring.output import OutputFile
 from videoaesbench.authoring.review import export
 from videoaesbench.authoring.review.check import CheckDesk, is_draft
 from videoaesbench.authoring.review.desk import Review
 from videoaesbench.authoring.review.exam import ExamDesk
 from videoaesbench.authoring.review.grade import GradeDesk
 from videoaesbench.errors import InputError
-from videoaesbench.files import write_atomic
 from videoaesbench.questions.question import Question
 from videoaesbench.questions.question_set import QuestionSet
 from videoaesbench.questions.write import question_file
@@ -105,7 +105,9 @@ def export_accepted(
     desk = CheckDesk(found.watchable(found.chosen), found.clips, Reviews(folder))
     histories = [desk.history(place) for place in range(len(desk.questions))]
     if accepted := export.accepted(histories, reviewers):
-        write_atomic(path, question_file(path, accepted, found.locate))
+        refusal = "holds work that no export of these drafts wrote. Choose another --export."
+        output = OutputFile(path, folder / ".exports", refusal)
+        output.write(question_file(path, accepted, found.locate))
     return {
         "file": str(path) if accepted else None,
         "without_video": len(found.chosen) - len(histories),

@@ -70,6 +70,12 @@ class Reply:
     served_by: str | None = None  # The model version and server that the service reports.
     sent: Mapping[str, Any] = field(default_factory=dict)  # The generation parameters used.
 
+    def __post_init__(self) -> None:
+        # A user's model may count in NumPy or torch, which JSON can't store.
+        for name in ("input_tokens", "output_tokens", "cached_tokens"):
+            if (count := getattr(self, name)) is not None:
+                object.__setattr__(self, name, int(count))
+
 
 class Fault(Enum):
     """What a failed call means for the run."""

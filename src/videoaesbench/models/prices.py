@@ -15,7 +15,7 @@ _VENDOR_MODEL = re.compile(r"gpt-\d|o\d|claude-|gemini-")
 def find_price(model: Model, own: tuple[float, float] | None = None) -> Price | None:
     """`own` is the user's price for a million input and output tokens."""
     if own is not None:
-        return lambda reply: _own_price(reply, *own)
+        return lambda reply: own_price(reply, *own)
     if not isinstance(model, HostedModel):
         return None
     for provider in _providers(model):
@@ -34,7 +34,7 @@ def _providers(model: HostedModel) -> list[dict[str, Any]]:
     return (by_url if model.endpoint.shown.startswith("https") else []) + by_name
 
 
-def _own_price(reply: Reply, input_price: float, output_price: float) -> float | None:
+def own_price(reply: Reply, input_price: float, output_price: float) -> float | None:
     if reply.input_tokens is None:
         return None
     return (reply.input_tokens * input_price + (reply.output_tokens or 0) * output_price) / 1e6

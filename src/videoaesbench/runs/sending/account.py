@@ -1,10 +1,11 @@
 """The replies that a run uses, what they cost, and whether it can pay for another."""
 
 from collections import defaultdict
+from dataclasses import replace
 
 from videoaesbench.errors import InputError
 from videoaesbench.models.base import Model, Reply
-from videoaesbench.models.prices import Price, find_price
+from videoaesbench.models.prices import Price, find_price, own_price
 from videoaesbench.runs.calls import Call
 from videoaesbench.runs.sending.store import Record, ReplyStore
 from videoaesbench.runs.settings import Limits
@@ -24,7 +25,16 @@ class Account:
     @property
     def records(self) -> list[Record]:
         """Every stored reply to the calls of this run, new or reused."""
-        return [record for key in self._used for record in self._store.all(key)]
+        return [record for key in self._used for record in self._stored(key)]
+
+    def _stored(self, key: str) -> list[Record]:
+        """A price that the user gives now also applies to the replies stored before."""
+        return [
+            replace(record, cost=own_price(record.reply, *self._prices[record.model]))
+            if record.model in self._prices
+            else record
+            for record in self._store.all(key)
+        ]
 
     def price(self, model: Model) -> Price | None:
         """Refuses a limit that couldn't be kept."""
@@ -40,7 +50,7 @@ class Account:
         """Count the call as one of this run's, and give its usable stored reply, if any."""
         if key not in self._used:
             self._used[key] = None
-            for earlier in self._store.all(key):
+            for earlier in self._stored(key):
                 self._charge(earlier)
         record = self._store.find(key, call.usable)
         return record.reply if record else None
