@@ -1,4 +1,4 @@
-"""Score a checkpoint as it trains, then ask whether the gain is real.
+"""Score a checkpoint as it trains.
 
 The "checkpoint" here is a two-weight classifier, so that the example runs in seconds. It learns
 to tell whether a clip gets brighter or darker, and is scored on exposure probes of the demo's
@@ -35,12 +35,9 @@ def answer(request):
     return option[1] if option else "A"
 
 
-results = []
 for step in range(21):
     if step % 20 == 0:
         # Frames are decoded once and cached. The name keeps each step's replies apart.
-        results.append(videoaesbench.evaluate(questions, answer, name=f"step-{step}"))
-        print(f"step {step}: {results[-1].accuracy}% {results[-1].ci95}")
+        result = videoaesbench.evaluate(questions, answer, name=f"step-{step}", quiet=True)
+        print(f"step {step}: {result.accuracy}% {result.ci95}")
     train()
-
-print(videoaesbench.compare(results))

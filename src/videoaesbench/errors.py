@@ -20,5 +20,5 @@ def needs_extra(extra: str) -> Iterator[None]:
     except ModuleNotFoundError as error:
         raise InputError(
             f"this needs the '{extra}' extra ({error.name} is missing). "
-            f'In your videoaesbench checkout, run: pip install ".[{extra}]"'
+            f'Run: pip install "videoaesbench[{extra}]"'
         ) from None

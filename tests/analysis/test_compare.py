@@ -80,6 +80,15 @@ def test_refusals_alone_never_stand_for_open_ended_questions():
     assert comparison["n"] == 1 and comparison["closed_only"]
 
 
+def test_adding_controls_changes_no_verdict_between_models():
+    models = [run("m", 0.8), run("other", 0.7)]
+    controls = [run(name, 0.3, model="m", control=name) for name in ("blind", "shuffled")]
+
+    alone, beside = (compare_runs(runs)["pairs"][0] for runs in (models, models + controls))
+
+    assert alone == beside
+
+
 def test_controls_say_where_the_score_comes_from():
     runs = [
         run("blind", 0.3, model="m", control="blind"),

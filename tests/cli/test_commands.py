@@ -120,11 +120,28 @@ def test_a_sweep_ends_in_the_comparison_that_compare_gives(data, service):
     assert {Path(name).suffix for name in written["files"]} >= {".md", ".tex", ".csv", ".svg"}
 
 
+def test_a_sweeps_folder_stands_for_its_runs_and_a_bad_judge_is_flagged(data, service):
+    models = ["--model", service.spec(), "--model", "baseline:random", "--judge", service.spec()]
+    run_command("run", data, *models, "--out", "sweep")
+
+    for paths in (["sweep"], sorted(Path("sweep").iterdir())):
+        comparison = json.loads(run_command("compare", *paths, "--json").stdout)
+        assert comparison["runs"] == ["openai-model", "random"]
+        assert sum("failed the judge audit" in caveat for caveat in comparison["caveats"]) == 1
+
+
 def test_a_sweep_finds_a_mistyped_model_before_it_starts(data, service):
     done = run_command("run", data, "--model", service.spec(), "--model", "basline:random")
 
     assert done.exit_code == 2
     assert not service.seen
+
+
+def test_probe_takes_a_folder_and_run_says_that_a_video_is_no_set(data):
+    made = run_command("probe", data.parent, "--per-video", 2, "--out", "probes", "--json")
+
+    assert json.loads(made.stdout)["questions"] == 8
+    assert "is a video" in run_command("run", "set/v0.mp4", "--model", "baseline:random").stderr
 
 
 def test_the_cache_can_be_cleared(data, cache, monkeypatch):
@@ -166,7 +183,7 @@ def test_a_missing_extra_names_the_install_command(data, service, monkeypatch):
     done = run_command("run", data, "--model", service.spec("anthropic"))
 
     assert done.exit_code == 2
-    assert 'pip install ".[anthropic]"' in done.stderr
+    assert 'pip install "videoaesbench[anthropic]"' in done.stderr
 
 
 def test_text_in_a_set_cannot_drive_the_terminal(data):

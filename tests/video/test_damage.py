@@ -3,6 +3,7 @@
 import av
 import numpy as np
 import pytest
+from support import make_video
 from video.films import X264, film, frames_of, numbered, numbers
 
 from videoaesbench.video.errors import Unreadable
@@ -115,3 +116,12 @@ def test_cover_art_is_not_the_video(tmp_path, with_video):
     else:
         with pytest.raises(Unreadable, match="no video stream"):
             frames_of(path)
+
+
+def test_a_tag_that_is_not_utf8_is_no_damage(tmp_path):
+    path = make_video(tmp_path / "a.mp4")
+    tagged = path.read_bytes().replace(b"VideoHandler", b"Vid\xe9oHandler")
+    assert tagged != path.read_bytes()
+    path.write_bytes(tagged)
+
+    assert len(frames_of(path)) == 16

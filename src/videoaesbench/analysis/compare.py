@@ -1,5 +1,6 @@
 """Ranking runs on their common questions, and saying which gaps are real."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from itertools import combinations
 from typing import Any
@@ -17,6 +18,7 @@ from videoaesbench.questions.taxonomy import SLICES
 __all__ = ["Scored", "compare_runs"]
 
 Pair = dict[str, Any]
+Families = Mapping[tuple[str, str], str]
 
 
 def compare_runs(runs: Sequence[Scored]) -> dict[str, Any]:
@@ -33,12 +35,16 @@ def compare_runs(runs: Sequence[Scored]) -> dict[str, Any]:
         for run, grades in zip(runs, common.grades, strict=True)
     }
     everything = np.arange(len(common.questions))
-    pairs = _correct(_pairs(sheets, everything))
+    controlled = _controlled(runs)
+    family = _families(runs, controlled)
+    pairs = _pairs(sheets, everything, family)
+    for name in set(family.values()):
+        _correct([pair for pair in pairs if pair["family"] == name])
     by_slice: dict[str, Any] = {
         f"by_{field}": {
             name: {
                 "scores": {run: sheet.slice(rows) for run, sheet in sheets.items()},
-                "pairs": _pairs(sheets, rows),
+                "pairs": _pairs(sheets, rows, family),
             }
             for name, rows in slices_of(common.questions, field).items()
         }
@@ -58,7 +64,7 @@ def compare_runs(runs: Sequence[Scored]) -> dict[str, Any]:
         "pairs": pairs,
         **by_slice,
         "differences": differences(runs),
-        "controls": _controls(runs, pairs),
+        "controls": _controls(controlled, pairs),
     }
     return comparison | {"findings": findings(comparison), "caveats": caveats(comparison)}
 
@@ -70,17 +76,41 @@ def _nothing_in_common(runs: Sequence[Scored], common: Common) -> str:
     return message
 
 
-def _pairs(sheets: Mapping[str, Sheet], rows: Ints) -> list[Pair]:
-    names = list(combinations(sheets, 2))
+def _controlled(runs: Sequence[Scored]) -> list[tuple[Scored, Scored]]:
+    """Each control, after the plain run of its model whose settings are nearest."""
+    matches = []
+    for control in (run for run in runs if run.control):
+        model = control.settings.get("model")
+        plain = [run for run in runs if not run.control and run.settings.get("model") == model]
+        if plain:
+            matches.append((min(plain, key=lambda run: len(differences([run, control]))), control))
+    return matches
+
+
+def _families(runs: Sequence[Scored], controlled: Sequence[tuple[Scored, Scored]]) -> Families:
+    """Each question that a reader asks has a family, so adding a control can't unrank models."""
+    matched = {frozenset((run.name, control.name)) for run, control in controlled}
+
+    def family(a: Scored, b: Scored) -> str:
+        if frozenset((a.name, b.name)) in matched:
+            return "controls"
+        return "other" if a.control or b.control else "models"
+
+    return {(a.name, b.name): family(a, b) for a, b in combinations(runs, 2)}
+
+
+def _pairs(sheets: Mapping[str, Sheet], rows: Ints, families: Families) -> list[Pair]:
+    sizes = Counter(families.values())
     pairs = []
-    for a, b in names:
+    for (a, b), family in families.items():
         gap = Gap.of(sheets[b].scores[rows] - sheets[a].scores[rows], sheets[a].units[rows])
-        detectable = gap.detectable(len(names))
+        detectable = gap.detectable(sizes[family])
         pairs.append(
             {
                 "a": a,
                 "b": b,
                 "n": len(rows),
+                "family": family,
                 "difference": percent(gap.mean),
                 "ci95": [percent(bound) for bound in gap.interval()],
                 "p_raw": gap.p_value(),
@@ -110,16 +140,11 @@ def _ranking(sheets: Mapping[str, Sheet], rows: Ints, pairs: Sequence[Pair]) -> 
     return ranking
 
 
-def _controls(runs: Sequence[Scored], pairs: Sequence[Pair]) -> list[Pair]:
+def _controls(controlled: Sequence[tuple[Scored, Scored]], pairs: Sequence[Pair]) -> list[Pair]:
     """What a model loses under each of its controls."""
     by_names = {(pair["a"], pair["b"]): pair for pair in pairs}
     losses = []
-    for control in (run for run in runs if run.control):
-        model = control.settings.get("model")
-        plain = [run for run in runs if not run.control and run.settings.get("model") == model]
-        if not plain:
-            continue
-        run = min(plain, key=lambda run: len(differences([run, control])))
+    for run, control in controlled:
         pair = by_names.get((control.name, run.name)) or _reversed(by_names[run.name, control.name])
         losses.append(
             {"run": run.name, "control": control.control, "control_run": control.name}

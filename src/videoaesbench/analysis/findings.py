@@ -1,10 +1,12 @@
 """A comparison in words."""
 
-import statistics
+import math
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 from typing import Any
 
+from videoaesbench.analysis.paired import ALPHA
 from videoaesbench.questions.taxonomy import SLICES
 from videoaesbench.text import plural
 
@@ -87,12 +89,22 @@ def _slices(comparison: Json) -> str:
 
 
 def _power(comparison: Json) -> str:
-    videos = plural(comparison["ranking"][0]["videos"], "video")
-    size = f"With {plural(comparison['n'], 'question')} on {videos}"
-    gap = statistics.median_high(pair["detectable"] or 100 for pair in comparison["pairs"])
-    if gap >= 100:
-        return f"{size}, this set is too small to detect any gap reliably."
-    return f"{size}, this set would detect a gap of about {gap:.1f} points four times in five."
+    videos = comparison["ranking"][0]["videos"]
+    size = f"With {plural(comparison['n'], 'question')} on {plural(videos, 'video')}"
+    families = Counter(pair["family"] for pair in comparison["pairs"])
+    main = next(name for name in ("models", "controls", "other") if name in families)
+    gaps = sorted(p["detectable"] or 100 for p in comparison["pairs"] if p["family"] == main)
+    if gaps[0] >= 100:
+        # The smallest p that swapping runs on n videos can give is 2 / 2^n.
+        needed = math.floor(math.log2(2 * families[main] / ALPHA)) + 1
+        advice = f" No gap can be real on fewer than {needed} videos." if videos < needed else ""
+        return f"{size}, this set is too small to detect any gap reliably.{advice}"
+    sentence = (
+        f"{size}, this set would detect a gap of about {gaps[0]:.1f} points four times in five"
+    )
+    if gaps[-1] > 1.25 * gaps[0]:
+        return f"{sentence}, between its most alike runs; other pairs need a larger gap."
+    return f"{sentence}."
 
 
 def caveats(comparison: Json) -> list[str]:

@@ -10,6 +10,7 @@ from videoaesbench.authoring.draft.make import draft_questions
 from videoaesbench.authoring.draft.notes import read_notes
 from videoaesbench.authoring.label import label_questions
 from videoaesbench.models.registry import ModelLike
+from videoaesbench.questions.videos import videos_in
 from videoaesbench.runs.job import make_job
 from videoaesbench.runs.options import check_options
 
@@ -31,6 +32,6 @@ def draft(
 ) -> Written:
     job = make_job(model, [], check_options(options))
     assert job.model
-    videos = list(dict.fromkeys(video.absolute() for video in videos))
+    videos = list(dict.fromkeys(video.absolute() for video in videos_in(videos)))
     by_video = read_notes(notes, videos) if notes else {}
     return draft_questions(videos, by_video, per_video, job.model, job, out)

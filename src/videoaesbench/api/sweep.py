@@ -79,6 +79,8 @@ def _folders(
     data: Data, models: Sequence[ModelLike], judge: Judges, out: str | Path | None, options: Options
 ) -> list[Path]:
     """Also finds a mistyped last model before the first one has run for hours."""
+    if isinstance(models, str) or len(models) < 2:
+        raise InputError("a sweep needs a list of two models or more.")
     folders: list[Path] = []
     for model in models:
         _, job, folder, _ = prepare(data, model, judge, None, options | {"quiet": True})
@@ -86,7 +88,7 @@ def _folders(
         check_media(job.model, job.settings)
         folder = Path(out, folder_name(job.settings)) if out else folder
         if folder in folders:
-            raise InputError(f"{job.settings.model} would share {folder} with another model.")
+            raise InputError(f"{job.settings.model} is in the sweep twice. Rename one.")
         folders.append(folder)
     return folders
 

@@ -12,7 +12,9 @@ from videoaesbench.text import plural
 if TYPE_CHECKING:
     from videoaesbench.authoring.asking import Written
 
-VideoFiles = Annotated[list[Path], typer.Argument(metavar="VIDEO...", help="Any video files.")]
+_PROBES_FOR_A_THRESHOLD = 80  # Half are on its curve, so ten at each of four strengths.
+
+VideoFiles = Annotated[list[Path], typer.Argument(metavar="VIDEO...", help="Files or folders.")]
 OneModel = Annotated[str, typer.Option(metavar="SPEC", help=f"{o.SPECS}.")]
 OutFile = Annotated[Path, typer.Option(metavar="FILE", help="The question file to write (.jsonl).")]
 
@@ -31,9 +33,11 @@ def probe(
 ) -> None:
     """Make questions whose keys are true by construction, from any videos."""
     from videoaesbench.authoring.probe import PER_VIDEO, make_probes
+    from videoaesbench.authoring.probe.edits import EDITS
+    from videoaesbench.questions.videos import videos_in
     from videoaesbench.runs.progress import Progress
 
-    progress = Progress()
+    progress, videos = Progress(), videos_in(videos)
     count = PER_VIDEO if per_video is None else per_video
     with progress.stage("Making probes", count * len(videos)) as advance:
         made = make_probes(
@@ -41,6 +45,11 @@ def probe(
         )
     progress.notes(made.skipped)
     progress.notes(made.failed)
+    if made.count < _PROBES_FOR_A_THRESHOLD * len(edit or EDITS):
+        progress.note(
+            f"For a sharp threshold, an edit needs about {_PROBES_FOR_A_THRESHOLD} questions: "
+            "raise --per-video, or choose edits with --edit."
+        )
     result = {"path": str(made.path), "questions": made.count}
     result |= {"skipped": made.skipped, "failed": made.failed}
     show_line(result, as_json, f"Wrote {plural(made.count, 'question')} to {made.path}.")

@@ -9,15 +9,16 @@ from videoaesbench.cli import options as o
 from videoaesbench.cli.output import show, show_line
 from videoaesbench.errors import InputError
 
-Runs = Annotated[list[Path], typer.Argument(metavar="RUN...", help="The runs' folders.")]
+Runs = Annotated[list[Path], typer.Argument(metavar="RUN...", help="Folders of runs or sweeps.")]
 
 
 def compare(runs: Runs, as_json: o.Json = False) -> None:
     """Rank runs on their common questions, and say which gaps are real."""
     from videoaesbench.api import work
     from videoaesbench.report.terminal import print_comparison
+    from videoaesbench.runs.folder import runs_in
 
-    show(work.compare(runs).summary, as_json, print_comparison)
+    show(work.compare(runs_in(runs)).summary, as_json, print_comparison)
 
 
 def report(
@@ -32,6 +33,7 @@ def report(
     from videoaesbench.api.work import load_run
     from videoaesbench.report.export import write_exports
     from videoaesbench.report.page import write_report
+    from videoaesbench.runs.folder import runs_in
 
     if out.is_dir():
         out = out / "report.html"
@@ -39,7 +41,7 @@ def report(
         raise InputError(
             f"--out {out}: name an .html file. Tables and charts are written beside it."
         )
-    results = [load_run(run) for run in runs]
+    results = [load_run(run) for run in runs_in(runs)]
     write_report(results, out)
     exports = out.with_name(f"{out.stem}-files")
     written = {"report": str(out), "files": list(map(str, write_exports(results, exports)))}

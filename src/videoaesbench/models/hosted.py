@@ -74,6 +74,13 @@ class HostedModel(Model):
         """`fields` are the generation parameters, by the service's names."""
 
     def prepare(self) -> None:
+        with self._connecting:
+            if self.client is None:
+                client = self.connect()  # First, so that a missing extra is named before a key.
+                self._check_key()
+                self.client = client
+
+    def _check_key(self) -> None:
         endpoint = self.endpoint
         if endpoint.key is None and endpoint.key_variable:
             # The user may have typed the key itself in place of its variable's name.
@@ -81,8 +88,6 @@ class HostedModel(Model):
             raise InputError(f"{self.spec} needs a key, and {where} is not set.")
         if endpoint.key and not re.fullmatch(r"[!-~]+", endpoint.key):
             raise InputError(f"{endpoint.key_variable} holds characters that no key has.")
-        with self._connecting:
-            self.client = self.client or self.connect()
 
     def ask(self, request: Request) -> Reply:
         if self.client is None:

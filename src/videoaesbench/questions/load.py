@@ -23,7 +23,7 @@ from videoaesbench.questions.question_set import QuestionSet
 from videoaesbench.questions.rows import RowReader
 from videoaesbench.questions.tables import Row, Table, is_records, read_table
 from videoaesbench.questions.taxonomy import QuestionType
-from videoaesbench.questions.videos import VideoFolders
+from videoaesbench.questions.videos import VIDEO_SUFFIXES, VideoFolders
 from videoaesbench.text import one_line, printable
 
 _FIELD_NAMES = [name for field in QUESTION_FIELDS for name in NAMES[field]]
@@ -49,6 +49,9 @@ def read_questions(
         path = Path(os.path.abspath(Path(data).expanduser()))  # noqa: PTH100 - links stay links
         if path.is_dir():
             path /= "questions.jsonl"
+        if path.suffix.lower() in VIDEO_SUFFIXES:
+            fix = "`videoaesbench probe` makes questions from videos"
+            raise InputError(f"{printable(path.name)} is a video, not a question file. {fix}.")
         name = path.parent.name if path.stem.lower() == "questions" else path.stem
         found = replace(
             _from_file(path, fields, need_videos),

@@ -5,7 +5,7 @@ import posixpath
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path, PureWindowsPath
@@ -26,6 +26,19 @@ MAX_FOLDERS = 100_000  # A question file in a home folder must not start a searc
 MAX_DEPTH = 50
 
 Parts = tuple[str, ...]
+
+
+def videos_in(given: Iterable[str | Path]) -> list[Path]:
+    """Files as they are, and in place of a folder, the videos that it holds."""
+    videos = []
+    for path in map(Path, given):
+        if not path.is_dir():
+            videos.append(path)
+        elif inside := [p for p in path.glob("[!.]*") if p.suffix.lower() in VIDEO_SUFFIXES]:
+            videos += sorted(inside)
+        else:
+            raise InputError(f"{printable(str(path))} holds no videos.")
+    return videos
 
 
 def video_names(cell: Any) -> tuple[str, ...]:

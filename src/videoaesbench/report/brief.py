@@ -22,7 +22,9 @@ def brief_run_tables(summary: Json) -> list[Table]:
 def brief_comparison_tables(comparison: Json) -> list[Table]:
     tables = comparison_tables(comparison)
     return [
-        tables[key] for key in ("leaderboard", "pairs", "controls", "differences") if key in tables
+        tables[key]
+        for key in ("leaderboard", "pairs", "controls", "thresholds", "differences")
+        if key in tables
     ]
 
 

@@ -6,12 +6,26 @@ from dataclasses import asdict
 from typing import Any
 
 from videoaesbench.analysis.compare import Scored, compare_runs
+from videoaesbench.report.words import doubts
 from videoaesbench.runs.folder import Run
+from videoaesbench.runs.naming import without_hash
 from videoaesbench.text import one_line
 
 
 def comparison_of(runs: Sequence[Run]) -> dict[str, Any]:
-    return compare_runs([scored(run, name) for name, run in zip(names_of(runs), runs, strict=True)])
+    named = dict(zip(names_of(runs), runs, strict=True))
+    comparison = compare_runs([scored(run, name) for name, run in named.items()])
+    doubted: dict[str, list[str]] = {}
+    for name, run in named.items():
+        for doubt in doubts(run.summary):
+            doubted.setdefault(doubt, []).append(name)
+    comparison["caveats"] += [f"{', '.join(names)}: {doubt}" for doubt, names in doubted.items()]
+    comparison["thresholds"] = {
+        name: {edit: curve["words"] for edit, curve in run.summary["probes"].items()}
+        for name, run in named.items()
+        if run.summary["probes"]
+    }
+    return comparison
 
 
 def scored(run: Run, name: str) -> Scored:
@@ -30,4 +44,5 @@ def names_of(runs: Sequence[Run]) -> list[str]:
         name = one_line("/".join(path[-depth:]), 300)
         seen[name] += 1
         names.append(name if seen[name] == 1 else f"{name} ({seen[name]})")
-    return names
+    plain = [without_hash(name, run.info.settings) for name, run in zip(names, runs, strict=True)]
+    return plain if len(set(plain)) == len(plain) else names

@@ -18,6 +18,7 @@ def comparison_tables(comparison: Json) -> dict[str, Table]:
         _leaderboard(comparison),
         _pairs(comparison),
         _controls(comparison),
+        _thresholds(comparison),
         *(_slices(comparison, field) for field in SLICES),
         *(_slice_gaps(comparison, field) for field in SLICES),
         _differences(comparison),
@@ -54,7 +55,7 @@ def _pairs(comparison: Json) -> Table:
         titled("Gaps between runs", comparison),
         [Column("A"), Column("B"), *_GAP],
         [[pair["a"], pair["b"], *_gap(pair)] for pair in comparison["pairs"]],
-        "Gap is B minus A, in points. p is corrected for the number of pairs; the interval is not.",
+        "Gap is B minus A, in points. p is corrected for many comparisons; the interval is not.",
     )
 
 
@@ -64,6 +65,17 @@ def _controls(comparison: Json) -> Table:
         titled("Where the score comes from", comparison),
         [Column("Run"), Column("Points from"), *_GAP],
         [[loss["run"], MEASURES[loss["control"]], *_gap(loss)] for loss in comparison["controls"]],
+    )
+
+
+def _thresholds(comparison: Json) -> Table:
+    by_run = comparison.get("thresholds", {})
+    edits = dict.fromkeys(edit for own in by_run.values() for edit in own)
+    return Table(
+        "thresholds",
+        "Smallest change noticed",
+        [Column("Edit"), Column("Run"), Column("Smallest change")],
+        [[label(e), run, own[e]] for e in edits for run, own in by_run.items() if e in own],
     )
 
 

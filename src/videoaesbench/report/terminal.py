@@ -25,7 +25,8 @@ def print_summary(summary: Json, console: Console) -> None:
     for table in brief_run_tables(summary):
         _print_table(table, console)
     if "data" in summary:
-        _say([f"{summary['model']} on {set_name(summary['data'])}"], console)
+        control = f" ({summary['control']} control)" if summary["control"] else ""
+        _say([f"{summary['model']}{control} on {set_name(summary['data'])}"], console)
     _say([headline_sentence(summary)], console, "bold")
     _say(warnings(summary), console, "yellow")
 
@@ -33,7 +34,7 @@ def print_summary(summary: Json, console: Console) -> None:
 def print_comparison(comparison: Json, console: Console) -> None:
     if len(comparison["runs"]) <= _MOST_COLUMNS:
         for field in SLICES:
-            if comparison[f"by_{field}"]:
+            if len(comparison[f"by_{field}"]) > 1:
                 _print_table(score_grid(comparison, field), console)
     for table in reversed(brief_comparison_tables(comparison)):
         _print_table(table, console)

@@ -74,7 +74,8 @@ def _run(
     answer: Callable[[Runner], list[Grade]],
 ) -> Run:
     info = describe_run(questions, job, command)
-    files.begin(folder, info)
+    if (earlier := files.begin(folder, info)) and earlier != info.settings.model:
+        job.progress.note(f"{folder} holds the results of {earlier}, which these will replace.")
     with open_runner(folder / files.REPLIES, job.limits, job.progress) as runner:
         grades = judge_grades(runner, job, questions, answer(runner))
         pointless = runner.stopped and not any(grade.verdicts for grade in grades)

@@ -128,10 +128,12 @@ def _check_ours(folder: Path) -> None:
             )
 
 
-def begin(folder: Path, info: RunInfo) -> None:
-    """Mark a new folder as a run. An earlier run stays whole until this one has its results."""
-    if not (folder / SUMMARY).exists():
-        write_atomic(folder / INFO, to_json(info, indent=2))
+def begin(folder: Path, info: RunInfo) -> str | None:
+    """Mark a new folder as a run, or name the model whose results stay until this run ends."""
+    if (folder / SUMMARY).exists():
+        return read_info(folder).settings.model
+    write_atomic(folder / INFO, to_json(info, indent=2))
+    return None
 
 
 def save_run(run: Run) -> None:
@@ -156,6 +158,20 @@ def read_info(folder: Path) -> RunInfo:
         if stored > FORMAT:
             raise InputError(f"{path} has format {stored}, from a newer videoaesbench. Upgrade.")
         return from_json(RunInfo, path.read_bytes())
+
+
+def runs_in(paths: Iterable[Path]) -> list[Path]:
+    """A sweep's folder stands for its runs, and `sweep/*` takes in its report too."""
+    found = []
+    for path in paths:
+        inside = sorted(info.parent for info in path.glob(f"*/{INFO}")) if path.is_dir() else []
+        if inside and not (path / INFO).exists():
+            found += inside
+        elif not (path.name == REPORT and path.is_file()):
+            found.append(path)
+    if not found:
+        raise InputError("name a run's folder, not its report.")
+    return found
 
 
 def load_run(path: str | Path) -> Run:

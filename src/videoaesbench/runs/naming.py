@@ -1,6 +1,7 @@
 """Where a run goes when no --out is given."""
 
 import hashlib
+import re
 from pathlib import Path
 
 from videoaesbench.grading.prompts import PROMPTS
@@ -35,3 +36,8 @@ def folder_name(settings: Settings) -> str:
     if any(unusual):
         words.append(hashlib.sha256(to_json(unusual).encode()).hexdigest()[:6])
     return "-".join(filter(None, words))
+
+
+def without_hash(name: str, settings: Settings) -> str:
+    """A folder's name as people want to read it, if we chose it."""
+    return re.sub(r"-[0-9a-f]{6}$", "", name) if name.endswith(folder_name(settings)) else name

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 import av
 from av.container import InputContainer
@@ -21,6 +21,8 @@ _FORMATS = (
 )
 # These describe their streams in a header, so FFmpeg needn't decode a frame to learn about them.
 _DESCRIBED = {"format_whitelist": "mov,matroska", "codec_whitelist": "none"}
+# Before version 19, PyAV has to be told not to stop at a tag that isn't UTF-8.
+_ANY_TAGS: dict[str, Any] = {"metadata_errors": "replace"} if av.__version__ < "19" else {}
 _COVER_ART = Disposition.attached_pic | Disposition.timed_thumbnails
 
 
@@ -74,14 +76,15 @@ def _container(file: BinaryIO, quick: bool) -> InputContainer:
         file.seek(0)
         try:
             # FFmpeg reads through `file`, and with no protocol it can open nothing else.
-            return av.open(
+            container: InputContainer = av.open(
                 file,
                 "r",
                 container_options={**options, "protocol_whitelist": "none"},
-                metadata_errors="replace",
+                **_ANY_TAGS,
             )
         except (av.FFmpegError, OSError):
             continue
+        return container
     raise Unreadable("not a video, or truncated or damaged so that its header is lost")
 
 

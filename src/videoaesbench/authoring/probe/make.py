@@ -12,6 +12,7 @@ from videoaesbench.authoring.probe.folder import Folder
 from videoaesbench.authoring.probe.footage import PER_MOMENT, Footage
 from videoaesbench.authoring.probe.plan import Planner, Probe, foursomes
 from videoaesbench.errors import InputError
+from videoaesbench.questions.videos import videos_in
 from videoaesbench.video.pool import usable_cores
 
 PER_VIDEO = 20
@@ -36,6 +37,7 @@ def make_probes(
     progress: Callable[[int, int], None] | None = None,
 ) -> ProbeSet:
     """Write `out`/questions.jsonl and its clips. After each, `progress` hears (done, in all)."""
+    videos = videos_in([videos] if isinstance(videos, str | Path) else videos)
     if not videos:
         raise InputError("name at least one video to probe")
     if not 1 <= per_video <= _MOST_PER_VIDEO:
@@ -57,7 +59,7 @@ def make_probes(
     except OSError as error:
         raise InputError(f"can't write probes in {out}: {error.strerror or error}") from None
     if not foursomes(footage.edits):
-        footage.skipped.append("multiple choice: it needs four edits that can't be confused")
+        footage.skipped.append("multiple choice is skipped: it needs four edits that look unalike")
     return ProbeSet(folder.questions, len(made), tuple(footage.skipped), tuple(footage.failed))
 
 
