@@ -4,6 +4,7 @@ import hashlib
 import re
 from pathlib import Path
 
+from videoaesbench.files import as_bytes
 from videoaesbench.grading.prompts import PROMPTS
 from videoaesbench.models.base import Generation
 from videoaesbench.models.endpoint import SERVICES
@@ -34,7 +35,7 @@ def folder_name(settings: Settings) -> str:
         settings.native_video,
     ]
     if any(unusual):
-        words.append(hashlib.sha256(to_json(unusual).encode()).hexdigest()[:6])
+        words.append(hashlib.sha256(as_bytes(to_json(unusual))).hexdigest()[:6])
     return "-".join(filter(None, words))
 
 
