@@ -7,8 +7,6 @@ from typing import TYPE_CHECKING, Any
 
 from rich.console import Console
 
-from videoaesbench.report.brief import comparison_html, summary_html
-from videoaesbench.report.terminal import print_comparison, print_summary
 from videoaesbench.report.words import headline
 from videoaesbench.runs.folder import Run, to_json
 
@@ -48,9 +46,13 @@ class Result(Run):
         return pandas.DataFrame(self.rows())
 
     def __repr__(self) -> str:
+        from videoaesbench.report.terminal import print_summary
+
         return _as_text(print_summary, self.summary)
 
     def _repr_html_(self) -> str:
+        from videoaesbench.report.brief import summary_html
+
         return summary_html(self.summary)
 
 
@@ -68,9 +70,13 @@ class Comparison:
         return pandas.DataFrame(self.pairs)
 
     def __repr__(self) -> str:
+        from videoaesbench.report.terminal import print_comparison
+
         return _as_text(print_comparison, self.summary)
 
     def _repr_html_(self) -> str:
+        from videoaesbench.report.brief import comparison_html
+
         return comparison_html(self.summary)
 
 

@@ -1,4 +1,7 @@
-"""Loading a set, running a model, scoring replies and comparing runs."""
+"""Loading a set, running a model, scoring replies and comparing runs.
+
+Statistics and reports are imported where they are used, so that they don't delay the first call.
+"""
 
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -15,8 +18,6 @@ from videoaesbench.models.registry import ModelLike
 from videoaesbench.questions.load import read_questions
 from videoaesbench.questions.predictions import predictions_in, read_predictions
 from videoaesbench.questions.question_set import QuestionSet
-from videoaesbench.report.comparison import comparison_of
-from videoaesbench.report.page import write_report
 from videoaesbench.runs import folder as files
 from videoaesbench.runs.calls import Failure, Outcome
 from videoaesbench.runs.estimate import estimate_run
@@ -124,6 +125,8 @@ def compare(*runs: RunLike | Iterable[RunLike]) -> Comparison:
     ]
     if len(listed) < 2:
         raise InputError("compare needs two runs or more.")
+    from videoaesbench.report.comparison import comparison_of
+
     return Comparison(comparison_of([load_run(run) for run in listed]))
 
 
@@ -200,6 +203,8 @@ def _finish(
     )
     with closing(job), files.claim(folder):
         run = work(job, folder, command)
+        from videoaesbench.report.page import write_report
+
         if len(run.videos) > _SLOW_REPORT_VIDEOS:
             job.progress.note("Writing the report.")
         write_report([run], folder / files.REPORT)

@@ -6,7 +6,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from videoaesbench.analysis.summary import summarise
 from videoaesbench.grading.grade import Grade
 from videoaesbench.grading.score import combine_rotations, failed
 from videoaesbench.models.base import Model
@@ -98,6 +97,8 @@ def _run(
 
 def resummarise(run: Run) -> Run:
     """The run, with people's latest grades and a summary to match."""
+    from videoaesbench.analysis.summary import summarise  # NumPy would delay the first call.
+
     settings = run.info.settings
     grades = add_peoples_grades(run.folder, run.questions, run.grades, settings.judges)
     if "status" in run.summary and grades == run.grades:
