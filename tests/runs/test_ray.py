@@ -99,11 +99,15 @@ def test_killing_a_worker_and_a_node_loses_and_doubles_nothing(cluster, words):
     assert load_run("run").grades == plain_grades(words)
 
 
-def test_ray_local_gives_a_plain_runs_results(words):
-    subprocess.run([*words, "--ray", "local", "--out", "run"], check=True, capture_output=True)
+def test_a_sweep_on_ray_local_gives_a_plain_runs_results(words):
+    sweep = [*words, "--model", "baseline:random", "--ray", "local", "--out", "sweep", "--json"]
+
+    done = subprocess.run(sweep, check=True, capture_output=True)
+
+    run, _ = json.loads(done.stdout)["folders"]
 
     assert all(call["on_ray"] for call in read_rows("calls.jsonl"))
-    assert load_run("run").grades == plain_grades(words)
+    assert load_run(run).grades == plain_grades(words)
 
 
 def test_a_worker_that_cannot_read_a_video_says_so(tmp_path):

@@ -30,11 +30,13 @@ _FINAL = re.compile(
 )
 
 
+_CLAIMED = re.compile(rf"score[ *_`]{{0,4}}[:：][ *_`]{{0,4}}{_POINTS}(?!\.?\d)", re.IGNORECASE)
 _LISTED = re.compile(r"score: ?\d(?:,? or|,| ?/) ?score: ?\d\W*\Z", re.IGNORECASE)
 
 
 def judge_prompt(question: Question, reply: str, prompts: Mapping[str, str] = PROMPTS) -> str:
     reply = reply.encode(errors="replace").decode()  # No service takes half a surrogate pair.
+    reply = _CLAIMED.sub("(a grade that the reply claimed)", reply)  # A weak judge would copy it.
     # A reply can't hold its own hash, so it can't close the fence and speak as the prompt.
     mark = hashlib.sha256(reply.encode()).hexdigest()[:8]
     return fill(

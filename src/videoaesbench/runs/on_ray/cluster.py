@@ -6,6 +6,7 @@ import site
 import tempfile
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
+from functools import cache
 from pathlib import Path
 from unittest.mock import patch
 
@@ -15,7 +16,7 @@ from videoaesbench.runs.sending.workers import Workers
 
 _HOME = "USERPROFILE" if os.name == "nt" else "HOME"
 LOOPBACK_ONLY = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
-QUIET = {"RAY_USAGE_STATS_ENABLED": "0", "RAY_BACKEND_LOG_LEVEL": "error"}
+QUIET = {"RAY_USAGE_STATS_ENABLED": "0"}
 
 
 @contextmanager
@@ -57,20 +58,25 @@ def _shared_environment(local: bool) -> Mapping[str, str]:
 def _connection(address: str) -> Iterator[None]:
     import ray
 
-    with tempfile.TemporaryDirectory(prefix="videoaesbench-") as home:
-        try:
-            if address == "local":
-                with patch.dict(os.environ, head_environment(Path(home))):
-                    ray.init("local", include_dashboard=False, logging_level=logging.ERROR)
-            else:
-                _check_reachable(address)
-                ray.init(address, logging_level=logging.ERROR)
-        except (OSError, ValueError, RuntimeError) as error:
-            raise InputError(f"--ray {address}: can't use this cluster ({error}).") from None
-        try:
-            yield
-        finally:
-            ray.shutdown()
+    try:
+        if address == "local":
+            with patch.dict(os.environ, head_environment(Path(_head_home().name))):
+                ray.init("local", include_dashboard=False, logging_level=logging.ERROR)
+        else:
+            _check_reachable(address)
+            ray.init(address, logging_level=logging.ERROR)
+    except (OSError, ValueError, RuntimeError) as error:
+        raise InputError(f"--ray {address}: can't use this cluster ({error}).") from None
+    try:
+        yield
+    finally:
+        ray.shutdown()
+
+
+@cache
+def _head_home() -> tempfile.TemporaryDirectory[str]:
+    """One for the whole process, since Ray keeps a token there that its next head needs too."""
+    return tempfile.TemporaryDirectory(prefix="videoaesbench-")
 
 
 def _check_reachable(address: str) -> None:
