@@ -59,7 +59,7 @@ def remux(source, target, title, times=1):
 
     with av.open(source) as old, av.open(target, "w") as new:
         new.metadata["title"] = title
-        stream = new.add_stream_from_template(old.streams.video[0])
+        stream = new.add_stream_from_template(old.streams.video[0], opaque=True)
         length = old.streams.video[0].duration or 0
         for turn in range(times):
             if turn:

@@ -39,8 +39,6 @@ class _Parent:
 
 def serve() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    if hasattr(os, "nice"):  # On a busy core, sending frames comes before decoding more.
-        os.nice(5)
     parent = _Parent(_take_over(1, "wb"))
     requests = Requests()
     threading.Thread(target=_listen, args=(_take_over(0, "rb"), requests), daemon=True).start()

@@ -47,8 +47,9 @@ class Batch:
         return self._outcomes
 
     def _work(self) -> None:
-        self._load_ahead()
-        self.workers.start()  # An SDK or a model loads while the first videos decode.
+        # The first video decodes while an SDK or a model loads. More would take that load's core.
+        self._load_ahead(1)
+        self.workers.start()
         try:
             while self._advance():
                 self._next_event()
@@ -75,7 +76,7 @@ class Batch:
             if self._price and not self.account.allows(self.model.spec, self._in_flight):
                 return self._in_flight > 0
             self._send(*self._ready.popleft())
-        self._load_ahead()
+        self._load_ahead(self.workers.ahead)
         return self._in_flight + self._loading > 0
 
     def _next_event(self) -> None:
@@ -88,10 +89,10 @@ class Batch:
     def _when_done(self, future: Future[Any], handle: Callable[[Future[Any]], None]) -> None:
         future.add_done_callback(lambda done: self._events.put(partial(handle, done)))
 
-    def _load_ahead(self) -> None:
+    def _load_ahead(self, most: int) -> None:
         # This bounds memory: frames are held only for these views and for the calls in flight.
         ready_views = len({id(loaded) for _, loaded in self._ready}) if self._waiting else 0
-        while self._waiting and self._loading + ready_views < self.workers.ahead:
+        while self._waiting and self._loading + ready_views < most:
             view, keys = self._waiting.popleft()
             self._loading += 1
             self._when_done(self.workers.load(view), partial(self._loaded, keys))
