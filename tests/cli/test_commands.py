@@ -197,3 +197,15 @@ def test_text_in_a_set_cannot_drive_the_terminal(data):
         shown = run_command(*words).output
         assert "\x1b" not in shown
         assert "[red]" in shown
+
+
+def test_output_that_is_not_utf8_still_gets_the_result(data):
+    write_rows(data, [row | {"source": "电影"} for row in question_rows()])
+    environment = os.environ | {"PYTHONIOENCODING": "ascii"}
+
+    done = subprocess.run(
+        [COMMAND, "run", data, "--model", "baseline:random"], env=environment, capture_output=True
+    )
+
+    assert done.returncode == 0
+    assert b"Closed questions" in done.stdout

@@ -5,6 +5,8 @@ Commands import the library inside their bodies, so that `--help` loads nothing 
 
 import atexit
 import gc
+import io
+import sys
 import threading
 from typing import Annotated
 
@@ -67,4 +69,6 @@ def _spare_the_collector() -> None:
 
 def main() -> None:
     _spare_the_collector()
+    if isinstance(sys.stdout, io.TextIOWrapper):  # A pipe on Windows can't hold every character.
+        sys.stdout.reconfigure(errors="backslashreplace")
     app(prog_name="videoaesbench")
