@@ -1,6 +1,6 @@
-import itertools
 import threading
 import time
+from collections import Counter
 from contextlib import suppress
 
 import pytest
@@ -65,13 +65,14 @@ def test_an_account_that_runs_dry_leaves_an_incomplete_run(data, service):
 
 def test_quick_errors_beside_slow_replies_are_no_dead_server(data, service, monkeypatch):
     monkeypatch.setattr("videoaesbench.runs.sending.sender.DEAD_SECONDS", 0)
-    errors = itertools.count()
+    tries = Counter()
     recovered = threading.Event()
 
     def slow_or_failing(seen):
+        tries[seen.text] += 1
         if "<0>" in seen.text:
             recovered.wait(30)
-        elif next(errors) < 21:
+        elif tries[seen.text] <= 4:
             return Fail(503)
         recovered.set()
         return plainly(seen)
