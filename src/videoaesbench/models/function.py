@@ -6,6 +6,7 @@ import importlib.util
 import inspect
 import sys
 import uuid
+from abc import abstractmethod
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property, reduce
@@ -19,20 +20,37 @@ from videoaesbench.text import one_line
 Function = Callable[[Request], str | Reply]
 
 
-class FunctionModel(Model):
+class _OwnFunction(Model):
+    """A subclass says where the function comes from, and what tells its versions apart."""
+
+    concurrency = 1  # A checkpoint on a GPU is rarely safe to share between threads.
+
+    def __init__(self, name: str, generation: Generation, access: Access) -> None:
+        super().__init__(name, replace(generation, dtype=None), access)
+
+    @property
+    @abstractmethod
+    def function(self) -> Function: ...
+
+    def prepare(self) -> None:
+        _check_signature(self.function, self.spec)
+
+    def ask(self, request: Request) -> Reply:
+        return _call(self.function, request)
+
+
+class FunctionModel(_OwnFunction):
     """A function passed to `evaluate`.
 
     Its weights can change while its code stays the same, as in a training loop. So its replies
     are reused only under a name that the user gave it.
     """
 
-    concurrency = 1  # A checkpoint on a GPU is rarely safe to share between threads.
-
     def __init__(
         self, function: Function, name: str | None, generation: Generation, access: Access
     ) -> None:
         own_name = getattr(function, "__name__", type(function).__name__)
-        super().__init__(redact(name or own_name), replace(generation, dtype=None), access)
+        super().__init__(redact(name or own_name), generation, access)
         self._function = function
         self._version = None if name else uuid.uuid4().hex
 
@@ -40,20 +58,16 @@ class FunctionModel(Model):
     def version(self) -> str | None:
         return self._version
 
-    def prepare(self) -> None:
-        _check_signature(self._function, self.spec)
-
-    def ask(self, request: Request) -> Reply:
-        return _call(self._function, request)
+    @property
+    def function(self) -> Function:
+        return self._function
 
 
-class ImportedModel(Model):
+class ImportedModel(_OwnFunction):
     """`python:module:function`. Editing the module's file makes it another model."""
 
-    concurrency = 1
-
     def __init__(self, name: str, generation: Generation, access: Access) -> None:
-        super().__init__(name, replace(generation, dtype=None), access)
+        super().__init__(name, generation, access)
         module, _, self._attribute = name.rpartition(":")
         self._module = module.removesuffix(".py")
         if not self._module or not self._attribute:
@@ -73,7 +87,7 @@ class ImportedModel(Model):
         return hashlib.sha256(source.read_bytes()).hexdigest()[:16] if source.is_file() else None
 
     @cached_property
-    def _function(self) -> Function:
+    def function(self) -> Function:
         try:
             module: object = importlib.import_module(self._module)
             function = reduce(getattr, self._attribute.split("."), module)
@@ -82,12 +96,6 @@ class ImportedModel(Model):
         if not callable(function):
             raise InputError(f"{self.spec} is not a function.")
         return function
-
-    def prepare(self) -> None:
-        _check_signature(self._function, self.spec)
-
-    def ask(self, request: Request) -> Reply:
-        return _call(self._function, request)
 
 
 def _check_signature(function: Function, spec: str) -> None:

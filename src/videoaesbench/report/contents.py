@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from videoaesbench.errors import InputError
+from videoaesbench.questions.taxonomy import QuestionType
 from videoaesbench.report.charts import comparison_charts, run_charts
 from videoaesbench.report.comparison import comparison_of, names_of
 from videoaesbench.report.comparison_tables import comparison_tables
 from videoaesbench.report.drawing import Chart
 from videoaesbench.report.run_tables import run_tables
 from videoaesbench.report.table import Column, Table
-from videoaesbench.report.words import Json, label
+from videoaesbench.report.words import Json, headline, label
 from videoaesbench.runs.folder import Run
 
 # From arXiv:2601.21915, as others report it: single, multiple, True/False, open-ended, overall.
@@ -20,7 +21,6 @@ _PUBLISHED = {
     "GPT-5.2": (None, None, None, 69.20, None),
     "Random": (25.00, None, 50.00, None, 33.59),
 }
-_TYPES = ("single_choice", "multiple_choice", "true_false", "open_ended")
 
 
 @dataclass(frozen=True)
@@ -69,8 +69,8 @@ def _costs(each: dict[str, Part]) -> dict[str, Table]:
 def _published(runs: dict[str, Run]) -> Table:
     rows: list[list[object]] = []
     for name, run in runs.items():
-        scores = [*map(run.summary["by_type"].get, _TYPES), run.summary["overall"]]
-        count = (run.summary["overall"] or run.summary["closed"])["n"]
+        scores = [*map(run.summary["by_type"].get, QuestionType), run.summary["overall"]]
+        count = headline(run.summary)[1]["n"]
         control = f", {run.summary['control']} control" if run.summary["control"] else ""
         origin = f"measured here, n = {count:,}{control}"
         rows.append([name, origin, *(score and score["accuracy"] for score in scores)])
@@ -80,7 +80,7 @@ def _published(runs: dict[str, Run]) -> Table:
         [
             Column("Model"),
             Column("Origin"),
-            *(Column(label(kind), "percent") for kind in _TYPES),
+            *(Column(label(kind), "percent") for kind in QuestionType),
             Column("Overall", "percent"),
         ],
         rows + [[model, "reported", *scores] for model, scores in _PUBLISHED.items()],

@@ -17,7 +17,7 @@ from videoaesbench.runs.job import Job, check_media
 from videoaesbench.runs.judging import judge_call
 from videoaesbench.runs.plan import plan_answers, plan_videos
 from videoaesbench.runs.sending.store import Record, ReplyStore
-from videoaesbench.runs.sending.workers import LocalWorkers
+from videoaesbench.runs.sending.workers import load_view
 from videoaesbench.video.frame import Frame, VideoError
 from videoaesbench.video.pool import FramePool
 
@@ -35,7 +35,7 @@ def estimate_run(questions: QuestionSet, model: Model, job: Job, folder: Path) -
     check_media(model, settings)
     plan = plan_answers(questions, plan_videos(questions, settings, job.progress), settings)
     calls = [call for _, call in plan]
-    media = _sample_media(model, calls)
+    media = _sample_media(calls)
     shown = next((call for call in calls if call.view is None or call.view in media), None)
     if shown is None:
         raise InputError("none of the first videos can be read; `videoaesbench check` says why.")
@@ -64,13 +64,12 @@ def estimate_run(questions: QuestionSet, model: Model, job: Job, folder: Path) -
     }
 
 
-def _sample_media(model: Model, calls: Sequence[Call]) -> dict[View, tuple[Part, ...]]:
+def _sample_media(calls: Sequence[Call]) -> dict[View, tuple[Part, ...]]:
     views = list(dict.fromkeys(call.view for call in calls if call.view))
     media = {}
     with FramePool() as pool:
-        workers = LocalWorkers(model, pool)
         spread = views[:: max(1, len(views) // SAMPLED_VIDEOS)][:SAMPLED_VIDEOS]
-        for view, loading in [(view, workers.load(view)) for view in spread]:
+        for view, loading in [(view, load_view(view, pool)) for view in spread]:
             try:
                 media[view] = loading.result()
             except VideoError:
