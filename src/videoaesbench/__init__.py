@@ -11,9 +11,9 @@ if TYPE_CHECKING:
     from videoaesbench.api.results import Comparison, Result
     from videoaesbench.api.sweep import sweep
     from videoaesbench.api.work import compare, estimate, evaluate, load_questions, load_run, score
-    from videoaesbench.authoring.probe import make_probes
     from videoaesbench.errors import InputError
     from videoaesbench.models.base import CallError, Fault, Model, Reply, Request
+    from videoaesbench.probes import make_probes
     from videoaesbench.questions.question import Question
     from videoaesbench.questions.question_set import QuestionSet
 
@@ -46,7 +46,7 @@ _HOMES = (
     "api.results",
     "api.work",
     "api.sweep",
-    "authoring.probe",
+    "probes",
 )
 
 if not TYPE_CHECKING:

@@ -10,9 +10,9 @@ from service import Say
 from support import read_rows, run_command
 
 from videoaesbench import InputError, Question, load_questions
-from videoaesbench.authoring.draft.flags import NEEDS_NO_VIDEO, SIMILAR, near_duplicates
-from videoaesbench.authoring.draft.notes import read_notes
 from videoaesbench.questions.taxonomy import QuestionType
+from videoaesbench.tasks.draft.flags import NEEDS_NO_VIDEO, SIMILAR, near_duplicates
+from videoaesbench.tasks.draft.notes import read_notes
 
 
 def word(*about):

@@ -8,17 +8,17 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from videoaesbench.authoring.demo import balloon, flower, mountains, render_demo, sea
-from videoaesbench.authoring.demo.cache import CLIPS
-from videoaesbench.authoring.demo.paint import HEIGHT, WIDTH
-from videoaesbench.authoring.demo.questions import Design, ask
-from videoaesbench.authoring.keys import Dealer
+from videoaesbench.demo import balloon, flower, mountains, render_demo, sea
+from videoaesbench.demo.cache import CLIPS
+from videoaesbench.demo.paint import HEIGHT, WIDTH
+from videoaesbench.demo.questions import Design, ask
 from videoaesbench.errors import InputError
+from videoaesbench.questions.authoring import Dealer
 from videoaesbench.video.frame import Sampling
 from videoaesbench.video.pool import FramePool
 
 ASK = (
-    "import sys; from videoaesbench.authoring.demo import render_demo; print(render_demo());"
+    "import sys; from videoaesbench.demo import render_demo; print(render_demo());"
     "print(bool({'numpy', 'PIL', 'av'} & set(sys.modules)))"
 )
 

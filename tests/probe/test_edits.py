@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 from PIL import Image, ImageFilter
 
-from videoaesbench.authoring.probe.clip import FRAMES, SWINGS, Moment
-from videoaesbench.authoring.probe.edits import EDITS, Change, distinct
-from videoaesbench.authoring.probe.footage import read_moment
+from videoaesbench.probes.clip import FRAMES, SWINGS, Moment
+from videoaesbench.probes.edits import EDITS, Change, distinct
+from videoaesbench.probes.footage import read_moment
 from videoaesbench.video.frame import Sampling
 from videoaesbench.video.pool import FramePool
 

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from videoaesbench.authoring.probe import make_probes
-from videoaesbench.authoring.probe.edits import EDITS
-from videoaesbench.authoring.probe.footage import read_moment
 from videoaesbench.errors import InputError
+from videoaesbench.probes import make_probes
+from videoaesbench.probes.edits import EDITS
+from videoaesbench.probes.footage import read_moment
 from videoaesbench.video.encode import write_video
 from videoaesbench.video.pictures import duration, pictures
 

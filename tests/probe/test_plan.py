@@ -5,11 +5,11 @@ from itertools import combinations
 
 import pytest
 
-from videoaesbench.authoring.keys import Dealer
-from videoaesbench.authoring.probe.edits import EDITS, Change, distinct, edits_named
-from videoaesbench.authoring.probe.plan import Planner
-from videoaesbench.authoring.probe.visibility import Visible
 from videoaesbench.errors import InputError
+from videoaesbench.probes.edits import EDITS, Change, distinct, edits_named
+from videoaesbench.probes.plan import Planner
+from videoaesbench.probes.visibility import Visible
+from videoaesbench.questions.authoring import Dealer
 from videoaesbench.questions.question import LETTERS
 
 CLAIMS = {str(Change(edit, 0, up)): (edit, up) for edit in EDITS.values() for up in (True, False)}

@@ -13,7 +13,7 @@ from videoaesbench.grading.grade import AuditResult, Grade, Status, Verdict
 from videoaesbench.report import page as report_page
 from videoaesbench.report.page import write_report
 from videoaesbench.runs.calls import Clip
-from videoaesbench.runs.plan import frames_shown
+from videoaesbench.tasks.quiz.plan import frames_shown
 from videoaesbench.video.encode import write_video
 from videoaesbench.video.frame import Sampling
 from videoaesbench.video.hashes import content_hash

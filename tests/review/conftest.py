@@ -9,8 +9,8 @@ import pytest
 
 from videoaesbench.api import work
 from videoaesbench.api.review import open_review
-from videoaesbench.authoring.review.app import Page, make_app
-from videoaesbench.authoring.review.guard import Guard
+from videoaesbench.review.app import Page, make_app
+from videoaesbench.review.guard import Guard
 from videoaesbench.video.encode import write_video
 
 OPTIONS = ["Red", "Green", "Blue", "<img src=x onerror=alert(1)>"]

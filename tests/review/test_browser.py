@@ -7,7 +7,7 @@ from browser import browser, page  # noqa: F401
 
 from videoaesbench.api import work
 from videoaesbench.api.review import export_accepted
-from videoaesbench.runs.folder import load_run
+from videoaesbench.tasks.quiz.run import load_run
 
 # ruff: noqa: F811
 

@@ -6,7 +6,7 @@ import pytest
 from videoaesbench.api import work
 from videoaesbench.errors import InputError
 from videoaesbench.report.page import write_report
-from videoaesbench.runs.folder import load_run
+from videoaesbench.tasks.quiz.run import load_run
 
 
 def test_nothing_that_is_sent_depends_on_the_key(client, questions):

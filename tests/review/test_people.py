@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 
 from videoaesbench.api import work
 from videoaesbench.errors import InputError
-from videoaesbench.runs.folder import claim, load_run
-from videoaesbench.runs.people import Reviews, add_peoples_grades, clean_name, file_stem
+from videoaesbench.review.decisions import Reviews, add_peoples_grades, clean_name, file_stem
+from videoaesbench.tasks.quiz.run import claim, load_run
 
 
 def add(reviews, name, item, points):

@@ -7,11 +7,11 @@ import numpy as np
 import pytest
 from typer.testing import CliRunner
 
-from videoaesbench.authoring.review.guard import Guard
-from videoaesbench.authoring.review.playable import Copies, plays_as_it_is
-from videoaesbench.authoring.review.server import _listen
 from videoaesbench.cli import app
 from videoaesbench.errors import InputError
+from videoaesbench.review.guard import Guard
+from videoaesbench.review.playable import Copies, plays_as_it_is
+from videoaesbench.review.server import _listen
 from videoaesbench.video.pictures import duration, pictures
 
 

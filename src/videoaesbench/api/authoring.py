@@ -5,14 +5,14 @@ from pathlib import Path
 from typing import Any
 
 from videoaesbench.api.work import Data, open_set, select
-from videoaesbench.authoring.asking import Written
-from videoaesbench.authoring.draft.make import draft_questions
-from videoaesbench.authoring.draft.notes import read_notes
-from videoaesbench.authoring.label import label_questions
 from videoaesbench.models.registry import ModelLike
 from videoaesbench.questions.videos import videos_in
-from videoaesbench.runs.job import make_job
 from videoaesbench.runs.options import check_options
+from videoaesbench.tasks.draft.make import draft_questions
+from videoaesbench.tasks.draft.notes import read_notes
+from videoaesbench.tasks.label import label_questions
+from videoaesbench.tasks.quiz.job import make_job
+from videoaesbench.tasks.writing import Written
 
 
 def label(data: Data, model: ModelLike, out: Path, options: Mapping[str, Any]) -> Written:

@@ -7,8 +7,8 @@ from videoaesbench.api.work import Data, open_set
 from videoaesbench.questions.describe import describe
 from videoaesbench.runs.calls import Clip
 from videoaesbench.runs.options import check_options, pick
-from videoaesbench.runs.plan import find_videos
 from videoaesbench.runs.progress import Progress
+from videoaesbench.tasks.quiz.plan import find_videos
 from videoaesbench.video.frame import Sampling, VideoError
 from videoaesbench.video.pool import FramePool
 

@@ -8,10 +8,11 @@ from videoaesbench.api import work
 from videoaesbench.errors import InputError
 from videoaesbench.files import write_atomic
 from videoaesbench.grading.score import HUMAN
+from videoaesbench.jsonfiles import to_json
 from videoaesbench.questions.question_set import QuestionSet
-from videoaesbench.runs import folder as files
-from videoaesbench.runs.people import file_stem
+from videoaesbench.review.decisions import file_stem
 from videoaesbench.runs.progress import Progress
+from videoaesbench.tasks.quiz import run as files
 from videoaesbench.text import slug
 
 ANSWERS = "human-answers.jsonl"  # As predictions, for `score` with a judge.
@@ -37,7 +38,7 @@ class HumanRuns:
             return  # Scoring it afresh would drop the verdicts of a judge named since.
         wanted = {question.id for question in self.chosen} | replies.keys()
         asked = replace(self.whole, questions=tuple(q for q in self.whole if q.id in wanted))
-        rows = (files.to_json({"id": id, "reply": reply}) for id, reply in replies.items())
+        rows = (to_json({"id": id, "reply": reply}) for id, reply in replies.items())
         write_atomic(folder / ANSWERS, "".join(rows))
         name = f"{HUMAN}:{person}"
         work.score(asked, folder / ANSWERS, out=folder, name=name, quiet=True)

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Any
 
 from rich.console import Console
 
+from videoaesbench.jsonfiles import to_json
 from videoaesbench.report.words import headline
-from videoaesbench.runs.folder import Run, to_json
+from videoaesbench.tasks.quiz.run import Run
 
 if TYPE_CHECKING:
     import pandas

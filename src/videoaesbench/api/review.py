@@ -10,23 +10,23 @@ from typing import Any
 
 from videoaesbench.api import work
 from videoaesbench.api.human_runs import HumanRuns
-from videoaesbench.authoring.output import OutputFile
-from videoaesbench.authoring.review import export
-from videoaesbench.authoring.review.check import CheckDesk, is_draft
-from videoaesbench.authoring.review.desk import Review
-from videoaesbench.authoring.review.exam import ExamDesk
-from videoaesbench.authoring.review.grade import GradeDesk
 from videoaesbench.errors import InputError
+from videoaesbench.output_file import OutputFile
 from videoaesbench.questions.question import Question
 from videoaesbench.questions.question_set import QuestionSet
 from videoaesbench.questions.write import question_file
 from videoaesbench.report.page import write_report
-from videoaesbench.runs import folder as files
+from videoaesbench.review import export
+from videoaesbench.review.check import CheckDesk, is_draft
+from videoaesbench.review.decisions import REVIEWS, Mode, Reviews, can_be_graded, clean_name
+from videoaesbench.review.desk import Review
+from videoaesbench.review.exam import ExamDesk
+from videoaesbench.review.grade import GradeDesk
 from videoaesbench.runs.calls import Clip
 from videoaesbench.runs.options import check_options, pick
-from videoaesbench.runs.people import REVIEWS, Mode, Reviews, can_be_graded, clean_name
-from videoaesbench.runs.plan import find_videos
 from videoaesbench.runs.progress import Progress
+from videoaesbench.tasks.quiz import run as files
+from videoaesbench.tasks.quiz.plan import find_videos
 from videoaesbench.text import plural, slug
 from videoaesbench.video.hashes import content_hash
 

@@ -9,11 +9,11 @@ from videoaesbench.api.work import Data, Judges, compare, estimate, evaluate, pr
 from videoaesbench.errors import InputError, Unfinished
 from videoaesbench.models.registry import ModelLike
 from videoaesbench.report.page import write_report
-from videoaesbench.runs.folder import REPORT
-from videoaesbench.runs.job import check_media
-from videoaesbench.runs.naming import folder_name
 from videoaesbench.runs.options import Options
 from videoaesbench.runs.progress import Progress
+from videoaesbench.tasks.quiz.job import check_media
+from videoaesbench.tasks.quiz.naming import folder_name
+from videoaesbench.tasks.quiz.run import REPORT
 from videoaesbench.text import slug
 
 

@@ -18,13 +18,7 @@ from videoaesbench.models.registry import ModelLike
 from videoaesbench.questions.load import read_questions
 from videoaesbench.questions.predictions import predictions_in, read_predictions
 from videoaesbench.questions.question_set import QuestionSet
-from videoaesbench.runs import folder as files
 from videoaesbench.runs.calls import Failure, Outcome
-from videoaesbench.runs.estimate import estimate_run
-from videoaesbench.runs.evaluation import resummarise, run_model, score_replies
-from videoaesbench.runs.folder import Run
-from videoaesbench.runs.job import Job, make_job
-from videoaesbench.runs.naming import default_folder
 from videoaesbench.runs.options import (
     DataOptions,
     Options,
@@ -34,6 +28,12 @@ from videoaesbench.runs.options import (
     pick,
 )
 from videoaesbench.runs.progress import Progress
+from videoaesbench.tasks.quiz import run as files
+from videoaesbench.tasks.quiz.estimate import estimate_run
+from videoaesbench.tasks.quiz.evaluation import resummarise, run_model, score_replies
+from videoaesbench.tasks.quiz.job import Job, make_job
+from videoaesbench.tasks.quiz.naming import default_folder
+from videoaesbench.tasks.quiz.run import Run
 from videoaesbench.text import plural
 
 Data = str | Path | QuestionSet | None
@@ -139,7 +139,7 @@ def open_set(data: Data, options: Mapping[str, Any], need_videos: bool = True) -
             )
         return data
     if data == "demo":
-        from videoaesbench.authoring.demo import render_demo
+        from videoaesbench.demo import render_demo
 
         return replace(read_questions(render_demo()), name="demo", origin="demo")
     return read_questions(data, need_videos=need_videos, **pick(options, "videos", "fields"))

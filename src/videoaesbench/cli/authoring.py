@@ -10,7 +10,7 @@ from videoaesbench.cli.output import INCOMPLETE, prints_aside, show_line
 from videoaesbench.text import plural
 
 if TYPE_CHECKING:
-    from videoaesbench.authoring.asking import Written
+    from videoaesbench.tasks.writing import Written
 
 _PROBES_FOR_A_THRESHOLD = 80  # Half are on its curve, so ten at each of four strengths.
 
@@ -32,8 +32,8 @@ def probe(
     ] = None,
 ) -> None:
     """Make questions whose keys are true by construction, from any videos."""
-    from videoaesbench.authoring.probe import PER_VIDEO, make_probes
-    from videoaesbench.authoring.probe.edits import EDITS
+    from videoaesbench.probes import PER_VIDEO, make_probes
+    from videoaesbench.probes.edits import EDITS
     from videoaesbench.questions.videos import videos_in
     from videoaesbench.runs.progress import Progress
 

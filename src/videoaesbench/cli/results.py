@@ -16,7 +16,7 @@ def compare(runs: Runs, as_json: o.Json = False) -> None:
     """Rank runs on their common questions, and say which gaps are real."""
     from videoaesbench.api import work
     from videoaesbench.report.terminal import print_comparison
-    from videoaesbench.runs.folder import runs_in
+    from videoaesbench.tasks.quiz.run import runs_in
 
     show(work.compare(runs_in(runs)).summary, as_json, print_comparison)
 
@@ -33,7 +33,7 @@ def report(
     from videoaesbench.api.work import load_run
     from videoaesbench.report.export import write_exports
     from videoaesbench.report.page import write_report
-    from videoaesbench.runs.folder import runs_in
+    from videoaesbench.tasks.quiz.run import runs_in
 
     if out.is_dir():
         out = out / "report.html"

@@ -56,7 +56,7 @@ def review(
         _export(target, export, as_json, reviewers=reviewers, reviews=reviews, **options)
         return
     with needs_extra("review"):
-        from videoaesbench.authoring.review.server import serve
+        from videoaesbench.review.server import serve
     from videoaesbench.api.review import open_review
 
     opened = open_review(target, mode=mode, name=name, reviews=reviews, out=out, **options)

@@ -116,7 +116,7 @@ def score(
 
 def show_result(result: "Result", as_json: bool) -> None:
     from videoaesbench.report.terminal import print_summary
-    from videoaesbench.runs.folder import REPORT
+    from videoaesbench.tasks.quiz.run import REPORT
 
     show(result.summary, as_json, print_summary)
     for note in result.summary["notes"] if as_json else ():  # The table has them too.

@@ -8,10 +8,10 @@ from typing import Any
 from videoaesbench.api.work import Data, open_set, select
 from videoaesbench.models.base import Part
 from videoaesbench.runs.calls import Call
-from videoaesbench.runs.job import make_job
 from videoaesbench.runs.options import check_options
-from videoaesbench.runs.plan import plan_answers, plan_videos
 from videoaesbench.runs.sending.workers import load_view
+from videoaesbench.tasks.quiz.job import make_job
+from videoaesbench.tasks.quiz.plan import plan_answers, plan_videos
 from videoaesbench.video.frame import VideoError
 from videoaesbench.video.pool import FramePool
 

@@ -20,9 +20,9 @@ from videoaesbench.questions.load import question_from_row
 from videoaesbench.questions.question import Question, spelt
 from videoaesbench.questions.taxonomy import SLICES
 from videoaesbench.runs.calls import Call, Failure, Outcome
-from videoaesbench.runs.judging import judge_call
-from videoaesbench.runs.plan import grade_outcome
 from videoaesbench.runs.settings import Settings
+from videoaesbench.tasks.quiz.judging import judge_call
+from videoaesbench.tasks.quiz.plan import grade_outcome
 
 OTHER_ORDERS = "other_orders"  # In a sample's store: the outputs for its rotated options.
 _NEEDS_A_JUDGE = "no_judge"

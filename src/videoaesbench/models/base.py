@@ -2,7 +2,7 @@
 
 import io
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from pathlib import Path
@@ -13,7 +13,7 @@ from videoaesbench.video.frame import Frame
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-Media = Literal["frames", "video", "video_at_fps"]
+Media = Literal["frames", "frames_as_video", "video", "video_at_fps"]
 Finish = Literal["stop", "cut_off", "refusal"]
 
 
@@ -26,7 +26,14 @@ class VideoFile:
     fps: float | None = None
 
 
-Part = str | Frame | VideoFile
+@dataclass(frozen=True)
+class VideoFrames:
+    """Our frames of one video, for a model's own video input."""
+
+    frames: tuple[Frame, ...]
+
+
+Part = str | Frame | VideoFrames | VideoFile
 
 
 @dataclass(frozen=True)
@@ -37,6 +44,10 @@ class Request:
     choices: tuple[str, ...] = ()  # Every well-formed reply, where they can be listed.
     must_choose: bool = False  # A back end that can rank `choices` returns the likeliest.
     draw: int = 0  # Tells repeats of one request apart, as in a judge's second round.
+    weigh: bool = False  # Asks for the probability of each of `choices`.
+    logprobs: bool = False  # Asks for the likeliest tokens at each place of the reply.
+    max_tokens: int | None = None  # A ceiling on this reply, where it is below the model's own.
+    cache_key: str | None = None  # Set where other requests begin with the same media.
 
     @property
     def prompt(self) -> str:
@@ -49,7 +60,8 @@ class Request:
 
     @property
     def frames(self) -> list[Frame]:
-        return [part for part in self.parts if isinstance(part, Frame)]
+        runs = (part.frames if isinstance(part, VideoFrames) else [part] for part in self.parts)
+        return [part for run in runs for part in run if isinstance(part, Frame)]
 
     @property
     def images(self) -> list["Image"]:
@@ -69,6 +81,11 @@ class Reply:
     cached_tokens: int | None = None  # The part of the input that was billed as cached.
     served_by: str | None = None  # The model version and server that the service reports.
     sent: Mapping[str, Any] = field(default_factory=dict)  # The generation parameters used.
+    cache_write_tokens: int | None = None  # The part of the input that was billed as a write.
+    # That the reply begins with each choice, where they were asked for and can be had. What they
+    # leave of 1 went to other words.
+    probabilities: Mapping[str, float] | None = None
+    logprobs: Sequence[Mapping[str, float]] | None = None  # By token, for each place of the reply.
 
     def __post_init__(self) -> None:
         # A user's model may count in NumPy or torch, which JSON can't store.
@@ -90,9 +107,18 @@ class Fault(Enum):
 
 
 class CallError(Exception):
-    def __init__(self, message: str, fault: Fault, retry_after: float | None = None) -> None:
-        super().__init__(message, fault, retry_after)  # All three, so that it can be pickled.
+    """`billed` holds the token counts of a reply that was paid for and can't be used."""
+
+    def __init__(
+        self,
+        message: str,
+        fault: Fault,
+        retry_after: float | None = None,
+        billed: Reply | None = None,
+    ) -> None:
+        super().__init__(message, fault, retry_after, billed)  # All, so that it can be pickled.
         self.message, self.fault, self.retry_after = message, fault, retry_after
+        self.billed = billed
 
     def __str__(self) -> str:
         return self.message
@@ -128,6 +154,8 @@ class Model(ABC):
     billed = False
     kind = "python"  # What its spec starts with.
     from_spec = False  # Whether its spec is enough to open it again, on another machine.
+    caches_prompts = False  # Whether shared media cost less once one request has been served.
+    max_reply_tokens: int | None = None  # The longest reply that it may give, where that is known.
 
     def __init__(self, name: str, generation: Generation, access: Access) -> None:
         self.name, self.generation, self.access = name, generation, access
@@ -141,6 +169,24 @@ class Model(ABC):
     def version(self) -> str | None:
         """What, beside its name, tells this model from another: a revision, a hash of weights."""
         return None
+
+    @property
+    def server(self) -> str | None:
+        """The scheme, host and port that `key_env` would go to. None where it goes nowhere."""
+        return None
+
+    def identity_probes(self) -> Sequence[Request]:
+        """At most two cheap requests whose replies tell this model's weights from another's."""
+        return ()
+
+    def is_same_model(self, before: Sequence[Reply], now: Sequence[Reply]) -> bool:
+        """Whether two sets of replies to `identity_probes` came from the same weights."""
+        return [reply.text for reply in before] == [reply.text for reply in now]
+
+    def count_input_tokens(self, request: Request) -> int:
+        """An estimate, for a dry run and for a cost limit."""
+        pixels = sum(frame.width * frame.height for frame in request.frames)
+        return round(len(request.text) / 4 + pixels / 750)
 
     def prepare(self) -> None:  # noqa: B027
         """Load what `ask` needs, or raise `InputError`. Skipped when there is nothing to ask."""

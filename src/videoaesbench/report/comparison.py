@@ -7,8 +7,8 @@ from typing import Any
 
 from videoaesbench.analysis.compare import Scored, compare_runs
 from videoaesbench.report.words import doubts
-from videoaesbench.runs.folder import Run
-from videoaesbench.runs.naming import without_hash
+from videoaesbench.tasks.quiz.naming import without_hash
+from videoaesbench.tasks.quiz.run import Run
 from videoaesbench.text import one_line
 
 

@@ -12,7 +12,7 @@ from videoaesbench.report.drawing import Chart
 from videoaesbench.report.run_tables import run_tables
 from videoaesbench.report.table import Column, Table
 from videoaesbench.report.words import Json, headline, label
-from videoaesbench.runs.folder import Run
+from videoaesbench.tasks.quiz.run import Run
 
 # From arXiv:2601.21915, as others report it: single, multiple, True/False, open-ended, overall.
 _PUBLISHED = {

@@ -9,7 +9,7 @@ from videoaesbench.report.comparison_tables import score_grid
 from videoaesbench.report.contents import Part, contents_of
 from videoaesbench.report.drawing import to_pdf, to_svg
 from videoaesbench.report.table import to_csv, to_latex, to_markdown
-from videoaesbench.runs.folder import Run
+from videoaesbench.tasks.quiz.run import Run
 from videoaesbench.text import slug
 
 

@@ -16,7 +16,7 @@ from videoaesbench.report.contents import contents_of
 from videoaesbench.report.drawing import inline_svg
 from videoaesbench.report.question_data import question_data
 from videoaesbench.report.table import to_html
-from videoaesbench.runs.folder import Run
+from videoaesbench.tasks.quiz.run import Run
 from videoaesbench.text import plural, printable
 
 MOST_BYTES = 24_000_000

@@ -16,8 +16,8 @@ from videoaesbench.questions.taxonomy import SLICES
 from videoaesbench.report.comparison import scored
 from videoaesbench.report.thumbnails import Sheet, Source, is_unchanged, load_sheets
 from videoaesbench.report.words import label, short_names
-from videoaesbench.runs.folder import RESULTS, Run
-from videoaesbench.runs.plan import frames_shown
+from videoaesbench.tasks.quiz.plan import frames_shown
+from videoaesbench.tasks.quiz.run import RESULTS, Run
 from videoaesbench.text import plural
 from videoaesbench.video.frame import Frame
 

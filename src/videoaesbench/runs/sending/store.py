@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from videoaesbench.files import append_line, sync
+from videoaesbench.jsonfiles import from_json, to_json
 from videoaesbench.models.base import Reply
-from videoaesbench.runs.folder import from_json, to_json
 
 
 @dataclass(frozen=True)

@@ -1,1 +1,0 @@
-"""Making and checking question sets: the demo, probes, labels, drafts and reviews."""

@@ -1,0 +1,1 @@
+"""What to ask about an item, how to read the replies, and how to sum them up."""

@@ -1,0 +1,111 @@
+"""Having a model give each question a dimension inside its known aspect."""
+
+import re
+from collections import Counter
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from videoaesbench.errors import InputError
+from videoaesbench.grading.reading import read_choice
+from videoaesbench.models.base import Model, Reply
+from videoaesbench.questions.question import LETTERS, Question
+from videoaesbench.questions.question_set import QuestionSet
+from videoaesbench.questions.taxonomy import ASPECT_OF, ASPECTS, DIMENSIONS, MEANINGS, QuestionType
+from videoaesbench.questions.write import question_file
+from videoaesbench.runs.calls import Call, Failure
+from videoaesbench.tasks.quiz.job import Job
+from videoaesbench.tasks.writing import Written, writing, written
+from videoaesbench.text import one_line
+
+TRIES = 3
+
+
+def label_questions(questions: QuestionSet, model: Model, job: Job, out: Path) -> Written:
+    """A question that has a dimension keeps it. One that gets no valid label is written without."""
+    if out.exists() and Path(questions.origin).resolve() == out.resolve():
+        raise InputError(f"{out} is the set that is being labelled. Choose another --out.")
+    bare = [question for question in questions if not question.dimension]
+    with writing(out, job) as (runner, output):
+        outcomes = runner.run(model, [_call(question) for question in bare], "Labelling")
+        runner.require_a_reply()
+        labelled, problems = {}, []
+        for question, outcome in zip(bare, outcomes, strict=True):
+            if isinstance(outcome, Failure):
+                problems.append(f"{question.id}: {outcome.cause}")
+            elif dimension := _read_dimension(question, outcome):
+                labelled[question.id] = _with_dimension(question, dimension, model)
+            else:
+                problems.append(
+                    f"{question.id}: no dimension in the reply: {one_line(outcome.text)}"
+                )
+        rows = [_naming_its_set(labelled.get(q.id, q), questions.name) for q in questions]
+        if labelled or not (bare and out.exists()):  # Earlier labels are better than none.
+            output.write(question_file(out, rows, questions.locate))
+    by_dimension = Counter(question.dimension for question in labelled.values())
+    counts = {
+        "questions": len(rows),
+        "model_labelled": len(labelled),
+        "already_labelled": len(rows) - len(bare),
+        "by_dimension": {name: by_dimension[name] for name in DIMENSIONS if by_dimension[name]},
+    }
+    return written(out, counts, problems, runner)
+
+
+def _candidates(question: Question) -> tuple[str, ...]:
+    return ASPECTS.get(question.aspect or "", DIMENSIONS)
+
+
+def _in_words(dimension: str) -> str:
+    return dimension.replace("_", " ")
+
+
+def _call(question: Question) -> Call:
+    candidates = _candidates(question)
+    listed = [f"{LETTERS[i]}. {_in_words(d)}: {MEANINGS[d]}" for i, d in enumerate(candidates)]
+    quiz = [question.question, *(f"- {option}" for option in question.options)]
+    prompt = "\n".join(
+        [
+            "Below is a quiz question about a video. Don't answer it.\n",
+            *quiz,
+            "\nWhich one of these sides of the video's aesthetics does that question test?",
+            *listed,
+            "Reply with its name only.",
+        ]
+    )
+    return Call(
+        question.id,
+        prompt,
+        choices=tuple(map(_in_words, candidates)),
+        must_choose=True,
+        usable=partial(_names_a_dimension, question),
+        tries=TRIES,
+    )
+
+
+def _names_a_dimension(question: Question, reply: Reply) -> bool:
+    return _read_dimension(question, reply) is not None
+
+
+def _read_dimension(question: Question, reply: Reply) -> str | None:
+    if reply.finish != "stop":
+        return None
+    candidates = _candidates(question)
+    text = re.sub("(?i)colour", "color", _in_words(reply.text)).replace("&", "and")
+    chosen = read_choice(text, QuestionType.SINGLE_CHOICE, list(map(_in_words, candidates))).chosen
+    return candidates[LETTERS.index(chosen[0])] if isinstance(chosen, tuple) else None
+
+
+def _with_dimension(question: Question, dimension: str, model: Model) -> Question:
+    credit = {"dimension_labelled_by": "model", "labelling_model": model.spec}
+    return replace(
+        question,
+        dimension=dimension,
+        aspect=question.aspect or ASPECT_OF[dimension],
+        extra={**question.extra, **credit},
+    )
+
+
+def _naming_its_set(question: Question, name: str) -> Question:
+    """A run on the labelled set then goes to the same default folder, and finds its replies."""
+    return replace(question, extra={"labelled_from": name, **question.extra})

@@ -1,0 +1,1 @@
+"""The benchmark itself: ask each question, grade the replies, and keep the run."""

@@ -1,0 +1,44 @@
+"""Where a run goes when no --out is given."""
+
+import hashlib
+import re
+from pathlib import Path
+
+from videoaesbench.files import as_bytes
+from videoaesbench.grading.prompts import PROMPTS
+from videoaesbench.jsonfiles import to_json
+from videoaesbench.models.base import Generation
+from videoaesbench.models.endpoint import SERVICES
+from videoaesbench.questions.question_set import QuestionSet
+from videoaesbench.runs.settings import Settings
+from videoaesbench.text import slug
+from videoaesbench.video.frame import Sampling
+
+
+def default_folder(questions: QuestionSet, settings: Settings) -> Path:
+    """The same for the same set, model and way of asking, so that a rerun finds its replies."""
+    data = questions[0].extra.get("labelled_from") or questions.name
+    return Path("runs", f"{slug(str(data), 40)}-{folder_name(settings)}")
+
+
+def folder_name(settings: Settings) -> str:
+    kind, _, place = settings.model.partition(":")
+    name = (place or kind).partition("@")[0].rstrip("/").rpartition("/")[2]
+    words = [kind if kind in SERVICES else None, slug(name), settings.control]
+    prompts = {key: text for key, text in settings.prompts.items() if key != "judge"}
+    # What the words leave out, such as which of two folders called checkpoint-500 this is.
+    unusual = [
+        settings.model if place and place != name else None,
+        settings.sampling if settings.sampling != Sampling() else None,
+        settings.generation if settings.generation != Generation() else None,
+        prompts if prompts.items() - PROMPTS.items() else None,
+        settings.native_video,
+    ]
+    if any(unusual):
+        words.append(hashlib.sha256(as_bytes(to_json(unusual))).hexdigest()[:6])
+    return "-".join(filter(None, words))
+
+
+def without_hash(name: str, settings: Settings) -> str:
+    """A folder's name as people want to read it, if we chose it."""
+    return re.sub(r"-[0-9a-f]{6}$", "", name) if name.endswith(folder_name(settings)) else name
