@@ -11,6 +11,7 @@ class Status(StrEnum):
     NO_ANSWER = "no_answer"  # The model chose nothing, or refused. Scores 0.
     FAILED = "failed"  # A call or the video failed, or the reply was cut off. No score.
     UNJUDGED = "unjudged"  # No judge, or no valid verdict. No score.
+    NOT_ASKED = "not_asked"  # The run stopped, or met its cost limit, before it. No score.
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from videoaesbench.grading.prompts import PROMPTS, fill
 from videoaesbench.grading.reading import split_reasoning
+from videoaesbench.models.base import Reply
 from videoaesbench.questions.question import Question
 
 SCALE = {
@@ -56,6 +57,22 @@ def read_verdict(text: str) -> int | None:
         return None
     match = _FINAL.search(ending) or (_BARE.fullmatch(answer) if answer == ending else None)
     return int(match[1]) if match else None
+
+
+def verdict_reminder(reply: Reply) -> str:
+    """What a retry adds to the end of the judge's prompt, to say what was wrong with `reply`."""
+    if reply.finish == "cut_off":
+        fault = "ran past the limit on its length, so be brief"
+    elif reply.finish == "refusal":
+        fault = "was a refusal. You are only asked how well two texts agree"
+    elif len(set(_CLAIMED.findall(reply.text))) > 1:
+        fault = "gave more than one score"
+    else:
+        fault = "gave no score on this scale"
+    return (
+        f"\n\nYour last attempt {fault}. End with exactly one of these, "
+        f"and write nothing after it: {', '.join(VERDICTS)}"
+    )
 
 
 @dataclass(frozen=True)
