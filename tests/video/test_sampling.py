@@ -18,7 +18,7 @@ from videoaesbench.video.pictures import duration, pictures
 from videoaesbench.video.sample import frames_from
 from videoaesbench.video.shortcut import Shortcut
 from videoaesbench.video.source import Source
-from videoaesbench.video.timeline import Timeline, check_sampling
+from videoaesbench.video.timeline import Timeline
 
 
 def x265(params):
@@ -97,11 +97,20 @@ def test_too_many_frames_are_refused(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "bad", [{"frames": 0}, {"frames": 4097}, {"fps": 0}, {"fps": float("nan")}, {"max_side": 0}]
+    "bad",
+    [
+        {"frames": 0},
+        {"frames": 4097},
+        {"fps": 0},
+        {"fps": float("nan")},
+        {"fps": 1001},
+        {"max_side": 15},
+        {"max_side": 8193},
+    ],
 )
 def test_impossible_samplings_are_refused(bad):
     with pytest.raises(InputError):
-        check_sampling(Sampling(**bad))
+        Sampling(**bad).check()
 
 
 def test_a_variable_rate_and_a_late_start(tmp_path):

@@ -15,6 +15,7 @@ from videoaesbench.api.results import Comparison, Result
 from videoaesbench.errors import InputError
 from videoaesbench.models.base import Reply
 from videoaesbench.models.registry import ModelLike
+from videoaesbench.questions.demo import DEMO
 from videoaesbench.questions.load import read_questions
 from videoaesbench.questions.predictions import predictions_in, read_predictions
 from videoaesbench.questions.question_set import QuestionSet
@@ -139,9 +140,7 @@ def open_set(data: Data, options: Mapping[str, Any], need_videos: bool = True) -
             )
         return data
     if data == "demo":
-        from videoaesbench.demo import render_demo
-
-        return replace(read_questions(render_demo()), name="demo", origin="demo")
+        return replace(read_questions(DEMO), name="demo", origin="demo")
     return read_questions(data, need_videos=need_videos, **pick(options, "videos", "fields"))
 
 

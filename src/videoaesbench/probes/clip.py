@@ -12,7 +12,7 @@ import av
 import numpy as np
 from PIL import Image
 
-from videoaesbench.probes import darkroom
+from videoaesbench.probes import filters
 from videoaesbench.probes.edits import EDITS, Change
 from videoaesbench.video.encode import write_video
 from videoaesbench.video.frame import Sampling
@@ -28,13 +28,13 @@ SWINGS = tuple(1 if sign == "+" else -1 for sign in "++-+--++---++-+++--++-+--")
 _BOBS = tuple(random.Random(frame).uniform(-1, 1) for frame in range(FRAMES))
 
 # In the order of a real camera: lens, sensor, processing, codec.
-_DEVELOP = {
-    "exposure": darkroom.expose,
-    "white_balance": darkroom.warm,
-    "key": darkroom.shift_key,
-    "contrast": darkroom.stretch_contrast,
-    "saturation": darkroom.saturate,
-    "compression": darkroom.compress,
+_FILTERS = {
+    "exposure": filters.expose,
+    "white_balance": filters.warm,
+    "key": filters.shift_key,
+    "contrast": filters.stretch_contrast,
+    "saturation": filters.saturate,
+    "compression": filters.compress,
 }
 
 
@@ -65,12 +65,12 @@ class Moment:
         """One frame, with the given amount of each edit."""
         picture = self._framed(frame, amounts)
         if blur := amounts.get("focus"):
-            picture = darkroom.defocus(picture, blur)
+            picture = filters.defocus(picture, blur)
         if flicker := amounts.get("flicker"):
-            picture = darkroom.expose(picture, SWINGS[frame] * flicker / 2)
-        for name, develop in _DEVELOP.items():
+            picture = filters.expose(picture, SWINGS[frame] * flicker / 2)
+        for name, apply in _FILTERS.items():
             if amount := amounts.get(name):
-                picture = develop(picture, amount)
+                picture = apply(picture, amount)
         return picture
 
     def _half(self, amounts: Mapping[str, float]) -> bytes:

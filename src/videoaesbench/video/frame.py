@@ -2,14 +2,35 @@
 
 from dataclasses import dataclass
 
+from videoaesbench.errors import InputError
+
+MAX_FRAMES = 4096
+MAX_FPS = 1000
+MIN_SIDE, MAX_SIDE = 16, 8192  # The range of `Sampling.max_side`, in pixels.
+
 
 @dataclass(frozen=True)
 class Sampling:
-    """`fps`, when set, decides the number of frames in place of `frames`."""
+    """Which frames of a video to take, and how large.
 
-    frames: int = 16
-    fps: float | None = None
-    max_side: int = 512
+    >>> Sampling(frames=8, max_side=256)
+    Sampling(frames=8, fps=None, max_side=256)
+    """
+
+    frames: int = 16  # One from the middle of each of this many equal spans.
+    fps: float | None = None  # When set, this decides the number of spans in place of `frames`.
+    max_side: int = 512  # In pixels. A smaller video keeps its size.
+
+    def check(self) -> None:
+        """Refuse a sampling that is out of range."""
+        if self.fps is None and not 1 <= self.frames <= MAX_FRAMES:
+            raise InputError(f"--frames must be from 1 to {MAX_FRAMES:,}, not {self.frames}")
+        if self.fps is not None and not 0 < self.fps <= MAX_FPS:
+            raise InputError(f"--fps must be above 0 and at most {MAX_FPS:,}, not {self.fps}")
+        if not MIN_SIDE <= self.max_side <= MAX_SIDE:
+            raise InputError(
+                f"--max-side must be from {MIN_SIDE} to {MAX_SIDE:,}, not {self.max_side}"
+            )
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,6 @@ from videoaesbench.video.errors import Unreadable, naming
 from videoaesbench.video.frame import Frame, Sampling
 from videoaesbench.video.hashes import content_hash
 from videoaesbench.video.process import DecoderProcess
-from videoaesbench.video.timeline import check_sampling
 
 T = TypeVar("T")
 Frames = tuple[Frame, ...]
@@ -47,7 +46,7 @@ class FramePool:
 
     def submit(self, path: Path, sampling: Sampling) -> Future[Frames]:
         """Returns at once. The future fails with VideoError if the video can't be read."""
-        check_sampling(sampling)
+        sampling.check()
         result: Future[Frames] = Future()
         self._unanswered.add(result)
         result.add_done_callback(self._forget)

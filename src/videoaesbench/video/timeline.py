@@ -6,21 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
-from videoaesbench.errors import InputError
 from videoaesbench.video.errors import Unreadable
-from videoaesbench.video.frame import Sampling
-
-MAX_FRAMES = 4096
-
-
-def check_sampling(sampling: Sampling) -> None:
-    """Refuse a sampling that no video could satisfy."""
-    if sampling.fps is None and not 1 <= sampling.frames <= MAX_FRAMES:
-        raise InputError(f"--frames must be from 1 to {MAX_FRAMES:,}, not {sampling.frames}")
-    if sampling.fps is not None and not 0 < sampling.fps < math.inf:
-        raise InputError(f"--fps must be above 0, not {sampling.fps}")
-    if sampling.max_side < 1:
-        raise InputError(f"--max-side must be at least 1, not {sampling.max_side}")
+from videoaesbench.video.frame import MAX_FRAMES, Sampling
 
 
 @dataclass(frozen=True)

@@ -5,9 +5,9 @@ import math
 import numpy as np
 from PIL import Image, ImageOps
 
-from videoaesbench.demo import paint
-from videoaesbench.demo.paint import HEIGHT, WIDTH, Pen, Point, Scene, X, Y
-from videoaesbench.probes.darkroom import Floats, to_picture
+from paint_demo import paint
+from paint_demo.paint import HEIGHT, WIDTH, Pen, Point, Scene, X, Y
+from videoaesbench.probes.filters import Floats, to_picture
 
 _TRAVEL = 40  # How far the furthest ridge slides as the camera circles the walker.
 _SUMMIT = 296

@@ -3,9 +3,9 @@
 import numpy as np
 from PIL import Image, ImageOps
 
-from videoaesbench.demo import paint
-from videoaesbench.demo.paint import HEIGHT, WIDTH, Pen, Scene, X, Y
-from videoaesbench.probes.darkroom import Floats, defocus, to_picture
+from paint_demo import paint
+from paint_demo.paint import HEIGHT, WIDTH, Pen, Scene, X, Y
+from videoaesbench.probes.filters import Floats, defocus, to_picture
 
 STRIPES = {"red": "#e3262e", "green": "#14a04c", "yellow": "#ffc400", "purple": "#8a2fc9"}
 _SHORE = 288

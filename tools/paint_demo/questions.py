@@ -4,9 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import PurePath
 
-from videoaesbench.demo.balloon import STRIPES
-from videoaesbench.demo.cache import CLIPS
-from videoaesbench.demo.flower import PETALS
+from paint_demo.balloon import STRIPES
+from paint_demo.flower import PETALS
 from videoaesbench.questions.authoring import (
     Dealer,
     Item,
@@ -16,6 +15,8 @@ from videoaesbench.questions.authoring import (
     true_false,
 )
 from videoaesbench.questions.question import Question
+
+CLIPS = ("mountains.mp4", "sea.mp4", "flower.mp4", "balloon.mp4")
 
 Asked = Iterator[tuple[str, Item]]  # Each with its dimension.
 

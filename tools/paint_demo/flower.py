@@ -5,9 +5,9 @@ import math
 import numpy as np
 from PIL import Image
 
-from videoaesbench.demo import paint
-from videoaesbench.demo.paint import HEIGHT, WIDTH, Pen, Point, Scene
-from videoaesbench.probes.darkroom import Floats, defocus, to_picture
+from paint_demo import paint
+from paint_demo.paint import HEIGHT, WIDTH, Pen, Point, Scene
+from videoaesbench.probes.filters import Floats, defocus, to_picture
 
 # From a petal's base to its tip.
 PETALS = {

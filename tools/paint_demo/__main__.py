@@ -1,14 +1,20 @@
-"""Writing the demo's clips and questions."""
+"""Paint the demo's clips, and write its questions.
 
+    PYTHONPATH=tools python -m paint_demo FOLDER [--seed 0]
+
+Seed 0 is the set in src/videoaesbench/questions/demo_set. Replies are stored under the hashes of
+those clips, so replacing one makes every user ask about it again.
+"""
+
+import argparse
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
 
-from videoaesbench.demo import balloon, flower, mountains, sea
-from videoaesbench.demo.cache import CLIPS
-from videoaesbench.demo.paint import Scene
-from videoaesbench.demo.questions import Design, ask
+from paint_demo import balloon, flower, mountains, sea
+from paint_demo.paint import Scene
+from paint_demo.questions import CLIPS, Design, ask
 from videoaesbench.files import write_atomic
 from videoaesbench.questions.authoring import Dealer, as_jsonl
 from videoaesbench.video.encode import write_video
@@ -17,7 +23,7 @@ FPS = 12
 FRAMES = 36
 
 
-def render(path: Path, seed: int) -> None:
+def paint_set(path: Path, seed: int) -> None:
     dealer = Dealer(f"demo {seed}")
     design = Design.draw(dealer)
     rng = np.random.default_rng(dealer.random.getrandbits(64))
@@ -35,3 +41,12 @@ def render(path: Path, seed: int) -> None:
 def _film(scene: Scene, path: Path) -> None:
     pictures = (np.asarray(scene(frame / FRAMES)) for frame in range(FRAMES))
     write_video(path, pictures, FPS, crf=17)
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--seed", type=int, default=0)
+    arguments = parser.parse_args()
+    arguments.folder.mkdir(parents=True, exist_ok=True)
+    paint_set(arguments.folder / "questions.jsonl", arguments.seed)

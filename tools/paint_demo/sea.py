@@ -5,9 +5,9 @@ import math
 import numpy as np
 from PIL import Image, ImageOps
 
-from videoaesbench.demo import paint
-from videoaesbench.demo.paint import HEIGHT, WIDTH, Pen, Point, Scene, X, Y
-from videoaesbench.probes.darkroom import Floats, defocus, to_picture
+from paint_demo import paint
+from paint_demo.paint import HEIGHT, WIDTH, Pen, Point, Scene, X, Y
+from videoaesbench.probes.filters import Floats, defocus, to_picture
 
 _MOONLIGHT = paint.colour("#cfe4ff")
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 import numpy as np
 from PIL import Image, ImageColor, ImageDraw
 
-from videoaesbench.probes.darkroom import Floats, to_picture
+from videoaesbench.probes.filters import Floats, to_picture
 
 WIDTH, HEIGHT = 768, 432
 SIZE = (WIDTH, HEIGHT)
