@@ -41,15 +41,15 @@ def ours():
 
 def bare():
     """The floor: decode the packets that the frames depend on, and do nothing with them."""
+    from videoaesbench.video.file import VideoFile
     from videoaesbench.video.frame import Sampling
     from videoaesbench.video.sample import read
-    from videoaesbench.video.source import Source
 
     def decode(video):
         for _ in video.decode(video.timeline.sample(Sampling(FRAMES))):
             pass
 
-    return lambda path: read(Source(Path(path)), decode)
+    return lambda path: read(VideoFile(Path(path)), decode)
 
 
 def every():

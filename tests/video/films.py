@@ -7,9 +7,9 @@ import av
 import numpy as np
 from PIL import Image
 
+from videoaesbench.video.file import VideoFile
 from videoaesbench.video.frame import Sampling
 from videoaesbench.video.sample import sample
-from videoaesbench.video.source import Source
 
 WIDTH, HEIGHT, BITS = 128, 64, 8
 X264 = {"g": "12", "bf": "3", "b_strategy": "0", "sc_threshold": "0"}
@@ -49,7 +49,7 @@ def film(path, pictures=60, codec="libx264", options=X264, *, stamps=None, muxin
 
 
 def frames_of(path, **sampling):
-    return sample(Source(path), Sampling(**sampling))
+    return sample(VideoFile(path), Sampling(**sampling))
 
 
 def pixels(frame):

@@ -1,4 +1,4 @@
-"""Which frames are chosen, and that the shortcut gives a full decode's pixels."""
+"""Which frames are chosen, and that a selective decode gives a full decode's pixels."""
 
 from fractions import Fraction
 from itertools import accumulate
@@ -12,12 +12,12 @@ from video.films import X264, film, frames_of, number_on, numbers
 
 from videoaesbench.errors import InputError
 from videoaesbench.video.errors import Unreadable
+from videoaesbench.video.file import VideoFile
 from videoaesbench.video.frame import Sampling
-from videoaesbench.video.full import FullDecode
+from videoaesbench.video.full import FullDecoder
 from videoaesbench.video.pictures import duration, pictures
 from videoaesbench.video.sample import frames_from
-from videoaesbench.video.shortcut import Shortcut
-from videoaesbench.video.source import Source
+from videoaesbench.video.selective import SelectiveDecoder
 from videoaesbench.video.timeline import Timeline
 
 
@@ -60,23 +60,23 @@ def test_frames_are_those_at_the_midpoints(tmp_path, name):
 
 
 @pytest.mark.parametrize("name", SKIPPABLE)
-def test_the_shortcut_gives_the_pixels_of_a_plain_decode(tmp_path, name):
+def test_a_selective_decode_gives_the_pixels_of_a_plain_decode(tmp_path, name):
     path = film(tmp_path / name, 60, *SKIPPABLE[name])
     with av.open(path) as container:
         plain = [frame.to_ndarray() for frame in container.decode(video=0)]
-    shortcut = Shortcut(Source(path))
+    selective = SelectiveDecoder(VideoFile(path))
     for chosen in [[n] for n in range(60)] + [list(range(n, 60, 17)) for n in range(17)]:
-        for picture, (_, frame) in zip(chosen, shortcut.decode(chosen), strict=True):
+        for picture, (_, frame) in zip(chosen, selective.decode(chosen), strict=True):
             assert np.array_equal(frame.to_ndarray(), plain[picture])
 
 
-def test_the_shortcut_decodes_few_frames(tmp_path, monkeypatch):
-    decoded, checked = [], Shortcut._checked
+def test_a_selective_decode_decodes_few_frames(tmp_path, monkeypatch):
+    decoded, checked = [], SelectiveDecoder._checked
 
     def counting(self, frames, *rest):
         return checked(self, (decoded.append(f.pts) or f for f in frames), *rest)
 
-    monkeypatch.setattr(Shortcut, "_checked", counting)
+    monkeypatch.setattr(SelectiveDecoder, "_checked", counting)
     assert numbers(frames_of(film(tmp_path / "long.mp4", 240), frames=2)) == [60, 180]
     assert len(decoded) <= 3
 
@@ -169,9 +169,9 @@ def test_real_files_match_a_full_decode(shared):
     paths = sorted((shared / "formats").iterdir())
     assert paths
     for path in paths:
-        source, sampling = Source(path), Sampling(3, max_side=96)
-        shortcut = frames_from(Shortcut(source), sampling)
-        assert shortcut == frames_from(FullDecode(source), sampling), path.name
+        source, sampling = VideoFile(path), Sampling(3, max_side=96)
+        selective = frames_from(SelectiveDecoder(source), sampling)
+        assert selective == frames_from(FullDecoder(source), sampling), path.name
 
 
 @pytest.mark.parametrize(

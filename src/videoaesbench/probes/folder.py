@@ -12,7 +12,7 @@ from videoaesbench.questions.authoring import as_jsonl
 from videoaesbench.questions.question import Question
 
 
-class Folder:
+class ProbeFolder:
     def __init__(self, path: Path) -> None:
         self.questions = path / "questions.jsonl"
         self._path = path

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from videoaesbench.errors import InputError
 from videoaesbench.probes.edits import edits_named
-from videoaesbench.probes.folder import Folder
+from videoaesbench.probes.folder import ProbeFolder
 from videoaesbench.probes.footage import PER_MOMENT, Footage
 from videoaesbench.probes.plan import Planner, Probe, foursomes
 from videoaesbench.questions.authoring import Dealer
@@ -44,7 +44,7 @@ def make_probes(
         raise InputError(f"--per-video must be from 1 to {_MOST_PER_VIDEO:,}, not {per_video}")
     footage = Footage(videos, edits_named(edits), per_video, seed)
     try:
-        folder = Folder(Path(out))
+        folder = ProbeFolder(Path(out))
         made = _film(footage, folder, seed, progress or (lambda done, total: None))
         if not made:
             raise InputError("\n".join(["no probes were made:", *footage.failed, *footage.skipped]))
@@ -64,7 +64,7 @@ def make_probes(
 
 
 def _film(
-    footage: Footage, folder: Folder, seed: int, progress: Callable[[int, int], None]
+    footage: Footage, folder: ProbeFolder, seed: int, progress: Callable[[int, int], None]
 ) -> list[tuple[Probe, Future[str], str]]:
     """Each probe with its clip and source. One moment is encoded while the next is read."""
     planner = Planner(Dealer(f"probe {seed}"))

@@ -14,7 +14,7 @@ from videoaesbench.grading.grade import Grade, Status
 from videoaesbench.questions.question import Question, spelt
 from videoaesbench.questions.taxonomy import SLICES
 from videoaesbench.report.comparison import scored
-from videoaesbench.report.thumbnails import Sheet, Source, is_unchanged, load_sheets
+from videoaesbench.report.thumbnails import ContactSheet, SampledVideo, is_unchanged, load_sheets
 from videoaesbench.report.words import label, short_names
 from videoaesbench.tasks.quiz.plan import frames_shown
 from videoaesbench.tasks.quiz.run import RESULTS, Run
@@ -66,7 +66,7 @@ def question_data(runs: Mapping[str, Run], folder: Path, room: int) -> tuple[str
     return f'{{"words":{words},"pictures":{pictures}}}', notes
 
 
-def _pictures(runs: Mapping[str, Run], sheets: Mapping[Source, Sheet]) -> str:
+def _pictures(runs: Mapping[str, Run], sheets: Mapping[SampledVideo, ContactSheet]) -> str:
     numbers = {source: number for number, source in enumerate(sheets)}
     short = short_names(list(runs))
     return _embed(
@@ -229,7 +229,7 @@ def _why_no_frames(run: Run) -> str | None:
     return None
 
 
-def _sources(run: Run, question: Question, grade: Grade) -> list[Source]:
+def _sources(run: Run, question: Question, grade: Grade) -> list[SampledVideo]:
     if grade.reply is None or _why_no_frames(run):
         return []
     clips = (run.videos[video] for video in question.videos if video in run.videos)
@@ -237,7 +237,10 @@ def _sources(run: Run, question: Question, grade: Grade) -> list[Source]:
 
 
 def _describe(
-    name: str, run: Run, sheets: Mapping[Source, Sheet], numbers: Mapping[Source, int]
+    name: str,
+    run: Run,
+    sheets: Mapping[SampledVideo, ContactSheet],
+    numbers: Mapping[SampledVideo, int],
 ) -> dict[str, Any]:
     """What a run was shown: for each video, a sheet and the places in it, in the order sent."""
     settings, why = run.info.settings, _why_no_frames(run)

@@ -21,7 +21,7 @@ from videoaesbench.video.hashes import content_hash
 if TYPE_CHECKING:
     from PIL.Image import Image as Picture
 
-Source = tuple[str, Sampling]  # A video's content hash, and how it was sampled.
+SampledVideo = tuple[str, Sampling]  # A video's content hash, and how it was sampled.
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,7 @@ _SIZES = (
 
 
 @dataclass(frozen=True)
-class Sheet:
+class ContactSheet:
     """A video's frames in a grid, left to right and top to bottom."""
 
     url: str  # Holds the picture itself.
@@ -62,8 +62,8 @@ def is_unchanged(clip: Clip) -> bool:
 
 
 def load_sheets(
-    wanted: Iterable[Source], files: dict[str, Path], room: int
-) -> tuple[dict[Source, Sheet], int]:
+    wanted: Iterable[SampledVideo], files: dict[str, Path], room: int
+) -> tuple[dict[SampledVideo, ContactSheet], int]:
     """The sheets that can be had and fit in `room` bytes, and how many had to be left out.
 
     `files` holds the unchanged videos, by their hash.
@@ -80,22 +80,24 @@ def load_sheets(
     return {s: sheets[s] for s in fitting if s in sheets}, len(sources) - len(fitting)
 
 
-def _entry(source: Source, size: Size) -> Path:
+def _entry(source: SampledVideo, size: Size) -> Path:
     key = hashlib.sha256(repr((FRAMES_VERSION, source, size)).encode()).hexdigest()[:40]
     return cache_path(f"{key}.sheet")
 
 
-def _cached(source: Source, size: Size) -> Sheet | None:
+def _cached(source: SampledVideo, size: Size) -> ContactSheet | None:
     try:
-        return Sheet(**json.loads(_entry(source, size).read_bytes()))
+        return ContactSheet(**json.loads(_entry(source, size).read_bytes()))
     except (OSError, ValueError, TypeError):
         return None
 
 
-def _make_all(sources: Sequence[Source], files: dict[str, Path], size: Size) -> dict[Source, Sheet]:
+def _make_all(
+    sources: Sequence[SampledVideo], files: dict[str, Path], size: Size
+) -> dict[SampledVideo, ContactSheet]:
     from videoaesbench.video.pool import FramePool
 
-    def make(source: Source) -> Sheet | None:
+    def make(source: SampledVideo) -> ContactSheet | None:
         digest, sampling = source
         try:
             frames = pool.submit(files[digest], sampling).result()
@@ -114,7 +116,7 @@ def _make_all(sources: Sequence[Source], files: dict[str, Path], size: Size) -> 
     return {source: sheet for source, sheet in made.items() if sheet}
 
 
-def _draw(frames: Sequence[Frame], size: Size) -> Sheet:
+def _draw(frames: Sequence[Frame], size: Size) -> ContactSheet:
     from PIL import Image
 
     first, columns = frames[0], math.ceil(math.sqrt(len(frames)))
@@ -130,7 +132,7 @@ def _draw(frames: Sequence[Frame], size: Size) -> Sheet:
     while len(url := _encode(grid, size)) > size.most_bytes:
         # Busy footage. The page stretches the grid back.
         grid = grid.resize((math.ceil(grid.width * 0.8), math.ceil(grid.height * 0.8)))
-    return Sheet(url, columns, width, height, [round(frame.time, 2) for frame in frames])
+    return ContactSheet(url, columns, width, height, [round(frame.time, 2) for frame in frames])
 
 
 def _encode(grid: "Picture", size: Size) -> str:

@@ -15,11 +15,11 @@ from numpy.typing import NDArray
 from videoaesbench.video.cache import FRAMES_VERSION, cache_path, trim_cache
 from videoaesbench.video.encode import write_video
 from videoaesbench.video.errors import naming
+from videoaesbench.video.file import VideoFile, explained
 from videoaesbench.video.frame import VideoError
 from videoaesbench.video.hashes import content_hash
 from videoaesbench.video.pictures import pictures
 from videoaesbench.video.sample import read
-from videoaesbench.video.source import Source, explained
 from videoaesbench.video.timeline import Timeline
 
 MAX_SIDE = 1280
@@ -32,7 +32,7 @@ _FULL_RANGE = 2
 
 def plays_as_it_is(path: Path) -> bool:
     """Whether it is the plain kind of MP4 that every browser shows alike."""
-    with naming(path), explained(), Source(path).open(quick=False) as track:
+    with naming(path), explained(), VideoFile(path).open(quick=False) as track:
         stream, streams = track.stream, track.container.streams
         if (track.format, stream.codec_context.name, len(streams.video)) != ("mov", "h264", 1):
             return False
@@ -75,7 +75,7 @@ class Copies:
             os.utime(copy)
             return copy
         with naming(path):
-            timeline = read(Source(path), lambda video: video.timeline)
+            timeline = read(VideoFile(path), lambda video: video.timeline)
         fps = _rate(timeline)
         trim_cache()
         write_video(copy, self._evenly(path, timeline, fps), fps, preset="superfast")

@@ -8,17 +8,17 @@ from statistics import median_low
 import av
 
 from videoaesbench.video.errors import Unreadable
-from videoaesbench.video.shortcut import BROADCAST, CLOCK_JUMP
-from videoaesbench.video.source import Source, Track
+from videoaesbench.video.file import Track, VideoFile
+from videoaesbench.video.selective import BROADCAST, CLOCK_JUMP_SECONDS
 from videoaesbench.video.timeline import Timeline
 
 
-class FullDecode:
+class FullDecoder:
     """Knows a video from one pass of the decoder, and makes another to fetch pictures."""
 
-    def __init__(self, source: Source) -> None:
-        self._source = source
-        with source.open(quick=False) as track:
+    def __init__(self, video: VideoFile) -> None:
+        self._video = video
+        with video.open(quick=False) as track:
             rows = [(frame.pts, frame.duration) for frame in _frames(track)]
             if not rows:
                 raise Unreadable("damaged: none of its frames can be decoded")
@@ -27,7 +27,7 @@ class FullDecode:
     def decode(self, pictures: Sequence[int]) -> Iterator[tuple[Track, av.VideoFrame]]:
         """Yield these pictures of the timeline, which must be in order."""
         wanted = set(pictures)
-        with self._source.open(quick=False) as track:
+        with self._video.open(quick=False) as track:
             for picture, frame in enumerate(_frames(track)):
                 if picture in wanted:
                     wanted.remove(picture)
@@ -68,7 +68,7 @@ def _timeline(track: Track, stamps: list[int | None], last_lasts: int | None) ->
         ordered = iter(sorted(known))
         stamps = [None if stamp is None else next(ordered) for stamp in stamps]
     gaps = [None if a is None or b is None else b - a for a, b in pairwise(stamps)]
-    longest = CLOCK_JUMP / tick if track.format in BROADCAST else float("inf")
+    longest = CLOCK_JUMP_SECONDS / tick if track.format in BROADCAST else float("inf")
     gaps = [gap if gap is not None and 0 <= gap < longest else None for gap in gaps]
     usual = median_low([gap for gap in gaps if gap] or [last_lasts or 1])
     starts = accumulate((usual if gap is None else gap for gap in gaps), initial=0)

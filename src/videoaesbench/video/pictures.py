@@ -8,10 +8,10 @@ from numpy.typing import NDArray
 
 from videoaesbench.video.display import Display
 from videoaesbench.video.errors import naming
-from videoaesbench.video.full import FullDecode
-from videoaesbench.video.sample import Video, read
-from videoaesbench.video.shortcut import Shortcut, Unsafe
-from videoaesbench.video.source import Source, explained
+from videoaesbench.video.file import VideoFile, explained
+from videoaesbench.video.full import FullDecoder
+from videoaesbench.video.sample import Decoder, read
+from videoaesbench.video.selective import NeedsFullDecode, SelectiveDecoder
 
 Timed = tuple[float, NDArray[np.uint8]]
 
@@ -19,7 +19,7 @@ Timed = tuple[float, NDArray[np.uint8]]
 def duration(path: Path) -> float:
     """Seconds from the first picture's start to the last one's end, whatever the header says."""
     with naming(path):
-        return read(Source(Path(path)), lambda video: video.timeline.seconds)
+        return read(VideoFile(Path(path)), lambda decoder: decoder.timeline.seconds)
 
 
 def pictures(path: Path, start: float, seconds: float | None, max_side: int) -> Iterator[Timed]:
@@ -27,20 +27,22 @@ def pictures(path: Path, start: float, seconds: float | None, max_side: int) -> 
 
     The first is the one on display at `start`, so its time may be a little earlier.
     """
-    source = Source(Path(path))
+    video = VideoFile(Path(path))
     latest = -1.0
     with naming(path), explained():
         try:
-            for time, pixels in _pictures(Shortcut(source), start, seconds, max_side):
+            for time, pixels in _pictures(SelectiveDecoder(video), start, seconds, max_side):
                 latest = time
                 yield time, pixels
-        except Unsafe:
-            rest = _pictures(FullDecode(source), start, seconds, max_side)
+        except NeedsFullDecode:
+            rest = _pictures(FullDecoder(video), start, seconds, max_side)
             yield from ((time, pixels) for time, pixels in rest if time > latest)
 
 
-def _pictures(video: Video, start: float, seconds: float | None, max_side: int) -> Iterator[Timed]:
-    span = video.timeline.span(start, seconds)
+def _pictures(
+    decoder: Decoder, start: float, seconds: float | None, max_side: int
+) -> Iterator[Timed]:
+    span = decoder.timeline.span(start, seconds)
     display = Display(max_side)
-    for picture, (track, frame) in zip(span, video.decode(span), strict=True):
-        yield video.timeline.time(picture), np.array(display.show(track.stream, frame))
+    for picture, (track, frame) in zip(span, decoder.decode(span), strict=True):
+        yield decoder.timeline.time(picture), np.array(display.show(track.stream, frame))

@@ -8,36 +8,36 @@ from typing import TypeVar
 from PIL import Image
 
 from videoaesbench.video.display import Display
+from videoaesbench.video.file import VideoFile, explained
 from videoaesbench.video.frame import Frame, Sampling
-from videoaesbench.video.full import FullDecode
-from videoaesbench.video.shortcut import Shortcut, Unsafe
-from videoaesbench.video.source import Source, explained
+from videoaesbench.video.full import FullDecoder
+from videoaesbench.video.selective import NeedsFullDecode, SelectiveDecoder
 
 JPEG_QUALITY = 90
 
 
-Video = Shortcut | FullDecode
+Decoder = SelectiveDecoder | FullDecoder
 T = TypeVar("T")
 
 
-def sample(source: Source, sampling: Sampling) -> tuple[Frame, ...]:
-    return read(source, lambda video: frames_from(video, sampling))
+def sample(video: VideoFile, sampling: Sampling) -> tuple[Frame, ...]:
+    return read(video, lambda decoder: frames_from(decoder, sampling))
 
 
-def read(source: Source, job: Callable[[Video], T]) -> T:
-    """Do `job` by the shortcut or, where that proves unsafe, over again by a full decode."""
+def read(video: VideoFile, job: Callable[[Decoder], T]) -> T:
+    """Do `job` by a selective decode or, where that proves unsafe, over again by a full decode."""
     with explained():
-        with suppress(Unsafe):
-            return job(Shortcut(source))
-        return job(FullDecode(source))
+        with suppress(NeedsFullDecode):
+            return job(SelectiveDecoder(video))
+        return job(FullDecoder(video))
 
 
-def frames_from(video: Video, sampling: Sampling) -> tuple[Frame, ...]:
-    chosen = video.timeline.sample(sampling)
+def frames_from(decoder: Decoder, sampling: Sampling) -> tuple[Frame, ...]:
+    chosen = decoder.timeline.sample(sampling)
     display = Display(sampling.max_side)
     return tuple(
-        _frame(video.timeline.time(picture), display.show(track.stream, decoded))
-        for picture, (track, decoded) in zip(chosen, video.decode(chosen), strict=True)
+        _frame(decoder.timeline.time(picture), display.show(track.stream, decoded))
+        for picture, (track, decoded) in zip(chosen, decoder.decode(chosen), strict=True)
     )
 
 

@@ -10,7 +10,7 @@ from collections.abc import Callable
 from typing import BinaryIO
 
 from videoaesbench.video.errors import Unreadable
-from videoaesbench.video.source import Source
+from videoaesbench.video.file import VideoFile
 
 _HEAD = 282  # The longest header of a piece, which is an Ogg page's.
 _TAG = 1024  # Stray bytes at the end, up to this many, are taken for a tag.
@@ -78,13 +78,13 @@ _CHAINS: dict[str, Callable[[bytes], Piece]] = {
 }
 
 
-def check_intact(source: Source, container: str) -> None:
-    with source.path.open("rb") as file:
+def check_integrity(video: VideoFile, container: str) -> None:
+    with video.path.open("rb") as file:
         size = file.seek(0, os.SEEK_END)
         if container in _CHAINS:
-            _follow_chain(file, size, container, source.progress)
+            _follow_chain(file, size, container, video.progress)
         elif container == "mpegts":
-            _follow_sync_bytes(file, size, source.progress)
+            _follow_sync_bytes(file, size, video.progress)
         elif container == "gif":
             file.seek(max(0, size - 32))
             if b"\0;" not in file.read():  # Its closing mark.

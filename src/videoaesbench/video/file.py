@@ -46,7 +46,7 @@ class Track:
 
 
 @dataclass(frozen=True)
-class Source:
+class VideoFile:
     """A video file. `progress` is called for each packet read, as a sign of life."""
 
     path: Path

@@ -1,7 +1,7 @@
 """Decoding only the packets that the wanted pictures depend on.
 
 The plan rests on what the container says about its packets. Whenever the decoder's output
-contradicts that, `Unsafe` is raised, and the caller decodes in full.
+contradicts that, `NeedsFullDecode` is raised, and the caller decodes in full.
 """
 
 import math
@@ -18,8 +18,8 @@ import av
 from av.video.frame import PictureType
 
 from videoaesbench.video.errors import Unreadable
-from videoaesbench.video.intact import check_intact
-from videoaesbench.video.source import Source, Track
+from videoaesbench.video.file import Track, VideoFile
+from videoaesbench.video.integrity import check_integrity
 from videoaesbench.video.timeline import Timeline
 
 # Codecs whose keyframes owe nothing to earlier frames. A GIF's, for one, may.
@@ -30,12 +30,12 @@ _RESTARTABLE = {
 # Containers that store when to show a packet. In the others, FFmpeg guesses.
 _STAMPED = {"mov", "matroska", "mpegts", "flv", "nut"}
 BROADCAST = {"mpegts", "mpeg"}  # Their clocks restart where two recordings were joined.
-CLOCK_JUMP = 10  # Seconds.
+CLOCK_JUMP_SECONDS = 10
 
 Numbered = Iterator[tuple[int, "av.Packet[av.VideoStream]"]]
 
 
-class Unsafe(Exception):
+class NeedsFullDecode(Exception):
     """This video has to be decoded in full."""
 
 
@@ -46,19 +46,19 @@ class _Packet(NamedTuple):
     hidden: bool
 
 
-class Shortcut:
+class SelectiveDecoder:
     """Knows a video from one pass over its packets, which are numbered in the order stored."""
 
-    def __init__(self, source: Source) -> None:
-        self._source = source
-        with source.open(quick=True) as track:
-            check_intact(source, track.format)
+    def __init__(self, video: VideoFile) -> None:
+        self._video = video
+        with video.open(quick=True) as track:
+            check_integrity(video, track.format)
             packets = _list_packets(track)
             tick = track.stream.time_base or Fraction(1)
             self._stamps = [p.stamp for p in packets if p.stamp is not None]
             self._keys = [number for number, p in enumerate(packets) if p.key]
             if len(self._stamps) < len(packets) or not self._keys or not self._trusted(track, tick):
-                raise Unsafe
+                raise NeedsFullDecode
         self._never_reordered = all(a <= b for a, b in pairwise(self._stamps))
         # A player shows nothing from before the first keyframe, nor what an edit list leaves out.
         first = self._keys[0]
@@ -67,7 +67,7 @@ class Shortcut:
         self._shown = sorted(shown, key=self._stamps.__getitem__)
         # Only the decoder knows whether pictures that lead the first keyframe can be shown.
         if not self._shown or self._stamps[self._shown[0]] < self._stamps[first]:
-            raise Unsafe
+            raise NeedsFullDecode
         stamps = [self._stamps[number] for number in self._shown]
         self.timeline = Timeline.of(stamps, packets[self._shown[-1]].lasts, tick)
 
@@ -75,7 +75,7 @@ class Shortcut:
         if track.format not in _STAMPED and track.stream.codec_context.has_b_frames:
             return False
         if track.format in BROADCAST:
-            jump = CLOCK_JUMP / tick
+            jump = CLOCK_JUMP_SECONDS / tick
             steady = all(abs(b - a) < jump for a, b in pairwise(self._stamps))
             keys = (self._stamps[key] for key in self._keys)
             return steady and all(a < b for a, b in pairwise(keys))
@@ -86,7 +86,7 @@ class Shortcut:
         wanted = deque(self._shown[picture] for picture in pictures)
         if not wanted:
             return
-        with self._source.open(quick=True) as track, suppress(av.FFmpegError):
+        with self._video.open(quick=True) as track, suppress(av.FFmpegError):
             for number, frame in self._frames(track, set(wanted)):
                 if number == wanted[0]:
                     wanted.popleft()
@@ -95,7 +95,7 @@ class Shortcut:
                         return
                 elif self._stamps[number] > self._stamps[wanted[0]]:
                     break
-        raise Unsafe  # A wanted packet held no picture, or the decoder failed.
+        raise NeedsFullDecode  # A wanted packet held no picture, or the decoder failed.
 
     def _frames(self, track: Track, wanted: set[int]) -> Iterator[tuple[int, av.VideoFrame]]:
         """Decode what `wanted` needs, and yield each frame with the number of its packet."""
@@ -119,7 +119,7 @@ class Shortcut:
                 packet.pts = number  # The decoder hands it on to the frame.
                 yield from codec.decode(packet)
             elif packet.has_sidedata("new_extradata"):  # Later frames need it, but it is skipped.
-                raise Unsafe
+                raise NeedsFullDecode
             if number == last:
                 break
         yield from codec.decode(None)
@@ -135,16 +135,16 @@ class Shortcut:
             number = frame.pts
             # Interlaced H.264 may keep a picture's two fields in two packets.
             if number is None or frame.is_corrupt or (frame.interlaced_frame and codec == "h264"):
-                raise Unsafe
+                raise NeedsFullDecode
             if self._stamps[number] < latest:
-                raise Unsafe
+                raise NeedsFullDecode
             latest = self._stamps[number]
             if number == first and frame.key_frame and frame.pict_type == PictureType.I:
                 started = True
             if started:
                 yield number, frame
             elif latest >= self._stamps[first]:  # The keyframe wasn't one.
-                raise Unsafe
+                raise NeedsFullDecode
 
     def _runs(self, wanted: set[int]) -> list[tuple[int, int]]:
         """The first and last packet of each stretch to decode."""
