@@ -18,7 +18,7 @@ def check_set(data: Data, options: Mapping[str, Any], with_videos: bool = True) 
     given = check_options(options)
     questions = open_set(data, given, with_videos)
     if len(questions):
-        questions = questions.select(**pick(given, "where", "limit"))
+        questions = questions.narrow(**pick(given, "where", "limit"))
     problems = list(questions.problems)
     if with_videos:
         videos = find_videos(questions)

@@ -1,102 +1,34 @@
 """Reading a question set from a file or the Hub."""
 
-import os
-import posixpath
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
-from videoaesbench.errors import InputError
 from videoaesbench.questions.cells import fold, listing, quoted
 from videoaesbench.questions.columns import (
     NAMES,
     QUESTION_FIELDS,
     Layout,
-    checked_fields,
-    header_names,
     named,
     understand,
 )
 from videoaesbench.questions.question import LETTERS, Choice, Question
 from videoaesbench.questions.question_set import QuestionSet
 from videoaesbench.questions.rows import RowReader
-from videoaesbench.questions.tables import Row, Table, is_records, read_table
+from videoaesbench.questions.tables import Row, Table, is_records
 from videoaesbench.questions.taxonomy import QuestionType
-from videoaesbench.questions.videos import VIDEO_SUFFIXES, VideoFolders
-from videoaesbench.text import one_line, printable
+from videoaesbench.text import one_line
 
 _FIELD_NAMES = [name for field in QUESTION_FIELDS for name in NAMES[field]]
 
 
-def read_questions(
-    data: str | Path | None,
-    *,
-    videos: str | Path | None = None,
-    fields: Mapping[str, str] | None = None,
-    need_videos: bool = True,
-) -> QuestionSet:
-    """Read a file, `hf:OWNER/NAME[/FILE][@REVISION]` or, given None, the official set.
+def read_questions(data: Any, **options: Any) -> QuestionSet:
+    from videoaesbench.questions.open import open_set
 
-    Bad rows are collected in the set's `problems`. Only a file that can't be understood as a
-    whole raises InputError.
-    """
-    fields = checked_fields(fields)
-    given = _given_folders(Path(videos).expanduser()) if videos and need_videos else None
-    if data is None or str(data).startswith("hf:"):
-        found = _from_hub(None if data is None else str(data), given, fields, need_videos)
-    else:
-        path = Path(os.path.abspath(Path(data).expanduser()))  # noqa: PTH100 - links stay links
-        if path.is_dir():
-            path /= "questions.jsonl"
-        if path.suffix.lower() in VIDEO_SUFFIXES:
-            fix = "`videoaesbench probe` makes questions from videos"
-            raise InputError(f"{printable(path.name)} is a video, not a question file. {fix}.")
-        name = path.parent.name if path.stem.lower() == "questions" else path.stem
-        found = replace(
-            _from_file(path, fields, need_videos),
-            name=printable(name or path.stem),
-            origin=str(path),
-            folders=given or VideoFolders([path.parent]),
-        )
-    names = [name for question in found for name in question.videos]
-    return replace(found, folders=replace(found.folders, names=names))
+    return open_set(data, **options)
 
 
-def _given_folders(videos: Path) -> VideoFolders:
-    if videos.is_dir():
-        return VideoFolders([videos.absolute()], moved=True)
-    if not videos.is_file():
-        raise InputError(f"--videos {printable(str(videos))}: no such folder or zip")
-    from videoaesbench.questions.archives import unpack
-
-    return VideoFolders([unpack(videos)], confined=True)
-
-
-def _from_hub(
-    spec: str | None, given: VideoFolders | None, fields: Mapping[str, str], need_videos: bool
-) -> QuestionSet:
-    from videoaesbench.questions import hub
-
-    origin = spec or f"hf:{hub.OFFICIAL}"
-    remote = hub.open_set(origin)
-    # The questions come first, so that a file we can't read doesn't cost a long download.
-    found = _from_file(remote.fetch_questions(), fields, need_videos)
-    folders = given or VideoFolders(
-        remote.fetch_videos() if need_videos else [], start=posixpath.dirname(remote.question_file)
-    )
-    return replace(
-        found,
-        name=remote.repo.partition("/")[2],
-        origin=origin,
-        revision=remote.revision,
-        official=remote.repo.lower() == hub.OFFICIAL.lower(),
-        folders=replace(folders, confined=True),
-    )
-
-
-def _from_file(path: Path, fields: Mapping[str, str], need_videos: bool) -> QuestionSet:
-    table = read_table(path, header_names(fields))
+def questions_in(table: Table, fields: Mapping[str, str], need_videos: bool) -> QuestionSet:
     if "question" not in fields and not named(table.columns, NAMES["question"]):
         table = replace(table, rows=[inner for row in table.rows for inner in _unnested(row)])
     layout = understand(table, fields)
@@ -110,8 +42,7 @@ def _from_file(path: Path, fields: Mapping[str, str], need_videos: bool) -> Ques
         tuple(questions),
         sha256=table.sha256,
         columns=_meanings(table, layout),
-        problems=tuple(reader.problems),
-        skipped=tuple(reader.skipped),
+        bad_rows=tuple(reader.bad_rows[at] for at in sorted(reader.bad_rows)),
         row_ids=tuple(reader.ids),
         id_column=next(iter(layout.columns["id"]), None),
     )

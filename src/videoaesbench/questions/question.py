@@ -6,6 +6,7 @@ from string import ascii_uppercase
 from typing import Any
 
 from videoaesbench.questions.taxonomy import QuestionType
+from videoaesbench.questions.videos import VideoFolders
 
 LETTERS = ascii_uppercase
 
@@ -25,6 +26,17 @@ class Question:
     dimension: str | None = None
     source: str | None = None
     extra: Mapping[str, Any] = field(default_factory=dict)  # The file's other fields, as JSON.
+    # Where its set found its videos, so that a plain list of questions finds them too.
+    folders: VideoFolders | None = field(default=None, compare=False, repr=False)
+
+    @property
+    def footage(self) -> tuple[str, ...]:
+        """The recordings that it is about: its videos, or the one that they are edits of.
+
+        Questions that share any of it aren't independent. It is empty where there is no video.
+        """
+        source = self.extra.get("source_video")
+        return (str(source),) if source else tuple(sorted(self.videos))
 
     @property
     def closed(self) -> bool:

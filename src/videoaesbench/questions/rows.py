@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -20,6 +20,7 @@ from videoaesbench.questions.columns import QUESTION_FIELDS, Layout
 from videoaesbench.questions.labels import SOME_CHOICE, known_label, label_text
 from videoaesbench.questions.options import Options, is_truth_pair, read_options, split_question
 from videoaesbench.questions.question import LETTERS, Choice, Question
+from videoaesbench.questions.question_set import BadRow
 from videoaesbench.questions.tables import Row, Table
 from videoaesbench.questions.taxonomy import ASPECT_OF, QuestionType
 from videoaesbench.questions.videos import is_still, video_names
@@ -59,17 +60,12 @@ class RowReader:
     table: Table
     layout: Layout
     need_videos: bool
-    _problems: list[tuple[int, str]] = field(default_factory=list)
     _spellings: dict[tuple[str, str], str] = field(default_factory=dict)
-    skipped: list[str] = field(default_factory=list)
+    bad_rows: dict[int, BadRow] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         self.ids = self._ids()
         self._used = self.layout.field_of()
-
-    @property
-    def problems(self) -> list[str]:
-        return [message for _, message in sorted(self._problems, key=lambda item: item[0])]
 
     def questions(self) -> list[Question]:
         drafts = self._drafts()
@@ -97,11 +93,27 @@ class RowReader:
         except (ValueError, _CannotAsk) as error:
             named = self.ids[at] if self.layout.columns["id"] else ""
             place = self.table.rows[at].place + (f" (id {one_line(named, 60)})" if named else "")
-            message = f"{self.table.name}, {place}: {error}"
-            if isinstance(error, _CannotAsk):
-                self.skipped.append(message)
-            else:
-                self._problems.append((at, message))
+            place, skipped = f"{self.table.name}, {place}", isinstance(error, _CannotAsk)
+            bad = BadRow(at, place, str(error), skipped, self._known(at))
+            self.bad_rows.setdefault(at, bad)
+
+    def _known(self, at: int) -> dict[str, Any]:
+        """The fields of a bad row that can be told all the same."""
+        row = self.table.rows[at]
+        if row.fault:
+            return {}
+        known = {name: row.cells.get(name) for name in self.table.columns if name not in self._used}
+        known["id"] = self.ids[at]
+        with suppress(ValueError):
+            known["video"] = list(video_names(self._cell(row, "video")))
+        with suppress(ValueError):
+            known["aspect"], known["dimension"] = self._aspect_and_dimension(row)
+        with suppress(ValueError):
+            if (label := self._type_label(row)) == SOME_CHOICE:
+                known["type"] = [QuestionType.SINGLE_CHOICE, QuestionType.MULTIPLE_CHOICE]
+            elif label:
+                known["type"] = label
+        return known | {"source": self._label("source", label_text(self._cell(row, "source")))}
 
     def _ids(self) -> list[str]:
         if not self.layout.columns["id"]:

@@ -6,7 +6,7 @@ import io
 import json
 import re
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from videoaesbench.errors import InputError
-from videoaesbench.questions.cells import as_text, fold, is_blank, listing, quoted
+from videoaesbench.questions.cells import as_json, as_text, fold, is_blank, listing, quoted
 from videoaesbench.text import one_line, printable
 
 MAX_BYTES = 512 * 2**20
@@ -79,8 +79,18 @@ def read_table(path: Path, names: Collection[str]) -> Table:
         raise InputError(f"{name}: {one_line(str(error), 400)}") from None
     except RecursionError:
         raise InputError(f"{name}: its values are nested too deeply") from None
+    return _table(name, data, rows)
+
+
+def table_of(records: Sequence[object], name: str) -> Table:
+    """Rows that are already in memory, as dictionaries."""
+    rows = [_json_row(f"row {number}", record) for number, record in enumerate(records, 1)]
+    return _table(name, json.dumps(as_json(records)).encode(), rows)
+
+
+def _table(name: str, data: bytes, rows: Sequence[Row]) -> Table:
     if not rows:
-        raise InputError(f"{name}: the file has no rows")
+        raise InputError(f"{name}: it has no rows")
     if all(row.fault for row in rows):
         raise InputError(f"{name}, {rows[0].place}: {rows[0].fault}")
     return Table(name, hashlib.sha256(data).hexdigest(), rows)
@@ -144,8 +154,8 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 
 def _json_row(place: str, record: object) -> Row:
-    if isinstance(record, dict):
-        return Row(place, record)
+    if isinstance(record, Mapping):
+        return Row(place, {str(name): value for name, value in record.items()})
     return Row(place, {}, f"expected an object with named fields, not {quoted(record)}")
 
 
