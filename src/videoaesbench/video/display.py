@@ -39,15 +39,14 @@ class Display:
         self._max_side = max_side
         self._scaler = VideoReformatter()
 
-    def show(self, stream: av.VideoStream, frame: av.VideoFrame) -> Image.Image:
+    def show(self, frame: av.VideoFrame, pixel_aspect: Fraction = Fraction(1)) -> Image.Image:
         # `frame.side_data` would make a cycle, and keep the frame until the next collection.
         side_data = SideDataContainer(frame)  # type: ignore[call-arg]
         if frame.color_trc == _UNSPECIFIED and "DOVI_METADATA" in side_data:
             raise Unreadable(
                 "its colours need a Dolby Vision decoder (profile 5); convert it to HDR10 or SDR"
             )
-        pixel_shape = stream.sample_aspect_ratio or stream.codec_context.sample_aspect_ratio
-        size = _fit(frame.width * (pixel_shape or Fraction(1)), frame.height, self._max_side)
+        size = _fit(frame.width * pixel_aspect, frame.height, self._max_side)
         matrix = _matrix(frame)
         image = self._rgb(_first_field(frame) if frame.interlaced_frame else frame, size, matrix)
         turn = _turn(side_data)

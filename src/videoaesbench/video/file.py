@@ -4,6 +4,7 @@ import stat
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from fractions import Fraction
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -37,6 +38,12 @@ class Track:
     @property
     def format(self) -> str:
         return self.container.format.name.partition(",")[0]
+
+    @property
+    def pixel_aspect(self) -> Fraction:
+        """A pixel's width over its height."""
+        stream = self.stream
+        return stream.sample_aspect_ratio or stream.codec_context.sample_aspect_ratio or Fraction(1)
 
     def packets(self) -> Iterator["av.Packet[av.VideoStream]"]:
         for packet in self.container.demux(self.stream):

@@ -45,4 +45,4 @@ def _pictures(
     span = decoder.timeline.span(start, seconds)
     display = Display(max_side)
     for picture, (track, frame) in zip(span, decoder.decode(span), strict=True):
-        yield decoder.timeline.time(picture), np.array(display.show(track.stream, frame))
+        yield decoder.timeline.time(picture), np.array(display.show(frame, track.pixel_aspect))

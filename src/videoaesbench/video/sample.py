@@ -36,12 +36,12 @@ def frames_from(decoder: Decoder, sampling: Sampling) -> tuple[Frame, ...]:
     chosen = decoder.timeline.sample(sampling)
     display = Display(sampling.max_side)
     return tuple(
-        _frame(decoder.timeline.time(picture), display.show(track.stream, decoded))
+        as_frame(decoder.timeline.time(picture), display.show(decoded, track.pixel_aspect))
         for picture, (track, decoded) in zip(chosen, decoder.decode(chosen), strict=True)
     )
 
 
-def _frame(time: float, image: Image.Image) -> Frame:
+def as_frame(time: float, image: Image.Image) -> Frame:
     jpeg = io.BytesIO()
     # Colour keeps its full resolution, since questions ask about it.
     image.save(jpeg, "JPEG", quality=JPEG_QUALITY, subsampling="4:4:4")
