@@ -104,8 +104,8 @@ def test_frames_are_encoded_once_even_for_later_questions(family, local):
 
 
 def test_a_model_that_fails_its_trial_takes_the_plain_path(local, checkpoint, monkeypatch):
-    step = batch.Batch.step
-    monkeypatch.setattr(batch.Batch, "step", lambda *args: step(*args).roll(1, -1))
+    step = batch.RunningBatch.step
+    monkeypatch.setattr(batch.RunningBatch, "step", lambda *args: step(*args).roll(1, -1))
     requests, reference = mixed("llava")[:4], Reference("llava", checkpoint("llava"))
     replies = ask_all(local("llava"), requests)
     assert [facts(reply) for reply in replies] == [reference.answer(one) for one in requests]

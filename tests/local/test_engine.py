@@ -13,7 +13,7 @@ import torch
 from local.tiny_models import ask_all, request
 
 from videoaesbench.models.base import CallError, Fault
-from videoaesbench.models.local import drafts, fast, scheduler
+from videoaesbench.models.local import completions, fast, scheduler
 
 REQUESTS = [request("Which light? " * (1 + n % 3), n // 2) for n in range(12)]
 
@@ -31,16 +31,16 @@ def before_each_pass(action):
 @pytest.fixture
 def endless(monkeypatch):
     """Open-ended replies never end; the event is set once one has begun."""
-    begun, add = threading.Event(), drafts.Draft.add
+    begun, add = threading.Event(), completions.Completion.add
 
-    def endlessly(draft, token):
-        if draft._prompt_length < 30:
-            return add(draft, token)
-        draft.tokens.append(token)
+    def endlessly(completion, token):
+        if completion._prompt_length < 30:
+            return add(completion, token)
+        completion.tokens.append(token)
         begun.set()
         return False
 
-    monkeypatch.setattr(drafts.Draft, "add", endlessly)
+    monkeypatch.setattr(completions.Completion, "add", endlessly)
     return begun
 
 

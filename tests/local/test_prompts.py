@@ -8,7 +8,7 @@ import transformers as tf
 from local.tiny_models import FAMILIES, request, template, tokenizer
 
 from videoaesbench.models.base import CallError, Fault, Generation
-from videoaesbench.models.local import drafts
+from videoaesbench.models.local import completions
 from videoaesbench.models.local.checkpoint import find_checkpoint
 from videoaesbench.models.local.loading import load
 from videoaesbench.models.local.prompts import Prompter
@@ -81,9 +81,9 @@ def test_text_models_without_a_chat_template_can_judge(kind, local, tmp_path):
 
 
 def written(loaded, tokens):
-    draft = drafts.Draft(loaded, Prompter(loaded).prompt(request("Which?")), 0)
-    assert any(draft.add(token) for token in tokens)
-    return draft.reply()
+    completion = completions.Completion(loaded, Prompter(loaded).prompt(request("Which?")), 0)
+    assert any(completion.add(token) for token in tokens)
+    return completion.reply()
 
 
 def test_room_grows_for_thought_and_ends_for_a_loop(network):
@@ -91,9 +91,9 @@ def test_room_grows_for_thought_and_ends_for_a_loop(network):
     loaded.ends, loaded.context = [2], 100_000
     varied = torch.randint(5, 250, (20_000,), generator=torch.Generator().manual_seed(0)).tolist()
 
-    assert written(loaded, varied).output_tokens == drafts.ROOM_ON_CPU
+    assert written(loaded, varied).output_tokens == completions.ROOM_ON_CPU
     thought = written(loaded, [3, *varied])
-    assert (thought.output_tokens, thought.finish) == (drafts.ROOM_TO_THINK, "cut_off")
+    assert (thought.output_tokens, thought.finish) == (completions.ROOM_TO_THINK, "cut_off")
     loop = written(loaded, varied[:20] * 100)
     assert (loop.output_tokens, loop.finish) == (256, "cut_off")
     loaded.max_tokens = 500  # A limit that the user set is the only one.
@@ -110,4 +110,4 @@ def test_think_tags_are_kept_and_other_special_tokens_dropped(network):
     loaded.ends = [2]
     reply = written(loaded, tokens[1:])
     assert reply.text == "<think>soft</think>hard"
-    assert reply.sent["max_new_tokens"] > drafts.ROOM_ON_CPU
+    assert reply.sent["max_new_tokens"] > completions.ROOM_ON_CPU

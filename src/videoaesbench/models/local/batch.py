@@ -5,7 +5,7 @@ from typing import Any
 import torch
 
 from videoaesbench.models.local.network import Network
-from videoaesbench.models.local.prefixes import Held, Reading, cache_of
+from videoaesbench.models.local.prefixes import Held, Prefill, cache_of
 
 SPARE = 128  # Steps between two moves of the cache.
 
@@ -24,12 +24,12 @@ class _InPlace(Held):  # type: ignore[no-untyped-call]
         return super().get_seq_length() - 1
 
 
-class Batch:
+class RunningBatch:
     """Every row ends at the same column, and the columns before its start are masked."""
 
     def __init__(self, network: Network) -> None:
         self._network = network
-        self._states: list[torch.Tensor] = []  # As in a Reading, with spare rows and columns.
+        self._states: list[torch.Tensor] = []  # As in a Prefill, with spare rows and columns.
         self._end = 0
         self._lengths: list[int] = []
         self._positions: list[torch.Tensor] = []  # Of each row's last token.
@@ -39,16 +39,16 @@ class Batch:
         column = sum(state[0, :, 0].nbytes for state in self._states)
         return column * (len(self._lengths) + 1) * (max([length, *self._lengths]) + SPARE)
 
-    def add(self, reading: Reading) -> None:
-        row, length = len(self._lengths), len(reading.ids)
+    def add(self, prefill: Prefill) -> None:
+        row, length = len(self._lengths), len(prefill.ids)
         if not self._states:
-            self._states = [state[:0] for state in reading.states]
+            self._states = [state[:0] for state in prefill.states]
         if row == len(self._states[0]) or length > self._end:
             self._move(row + 1, max([length, *self._lengths]))
-        for ours, theirs in zip(self._states, reading.states, strict=True):
+        for ours, theirs in zip(self._states, prefill.states, strict=True):
             ours[row, :, self._end - length : self._end] = theirs[0]
         self._lengths.append(length)
-        self._positions.append(reading.positions[..., -1:])
+        self._positions.append(prefill.positions[..., -1:])
 
     def remove(self, row: int) -> None:
         """The last row takes this one's place."""

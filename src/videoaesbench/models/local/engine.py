@@ -11,7 +11,7 @@ import torch
 from videoaesbench.models.base import CallError, Fault, Reply, Request
 from videoaesbench.models.local.network import Network, empty_device_cache
 from videoaesbench.models.local.prompts import Prompter
-from videoaesbench.models.local.scheduler import Job, Scheduler, failure, settle
+from videoaesbench.models.local.scheduler import Scheduler, Queued, failure, settle
 
 VIDEOS_AHEAD = 4  # Their pixels wait in memory, at tens of megabytes each.
 
@@ -26,7 +26,7 @@ class Engine:
         self._closed = False
         self._calls: set[Future[Reply]] = set()
         self._asked: deque[tuple[Request, Future[Reply]]] = deque()
-        self._ready: list[Job] = []
+        self._ready: list[Queued] = []
         for layers in network.model.modules():  # One pass can take minutes, so look up often.
             if isinstance(layers, torch.nn.ModuleList):
                 for layer in layers:
@@ -95,19 +95,21 @@ class Engine:
                 self._stop_if_closed()
                 request, call = self._asked.popleft()
             try:
-                job = Job(request, prompter.prompt(request), call)
+                queued = Queued(request, prompter.prompt(request), call)
             except Exception as error:
                 settle(call, failure(error))
                 continue
             with self._changed:
                 self._stop_if_closed()
-                self._ready.append(job)
+                self._ready.append(queued)
                 self._changed.notify_all()
 
     def _may_prompt(self) -> bool:
         if not self._asked:
             return False
-        videos = {job.prompt.frames for job in self._ready} | {tuple(self._asked[0][0].frames)}
+        videos = {queued.prompt.frames for queued in self._ready} | {
+            tuple(self._asked[0][0].frames)
+        }
         return len(videos) <= VIDEOS_AHEAD
 
     def _run(self, scheduler: Scheduler) -> None:
@@ -116,11 +118,11 @@ class Engine:
                 with self._changed:
                     self._changed.wait_for(lambda: self._closed or self._ready or scheduler.busy)
                     self._stop_if_closed()
-                    job = scheduler.choose(self._ready)
-                    if job:
-                        self._ready.remove(job)
+                    queued = scheduler.choose(self._ready)
+                    if queued:
+                        self._ready.remove(queued)
                         self._changed.notify_all()
-                if again := scheduler.advance(job):
+                if again := scheduler.advance(queued):
                     with self._changed:
                         self._asked.extendleft(reversed(again))
                         self._changed.notify_all()

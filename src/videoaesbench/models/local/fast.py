@@ -6,10 +6,10 @@ import psutil  # type: ignore[import-untyped]
 import torch
 from transformers.cache_utils import DynamicCache, DynamicLayer, DynamicSlidingWindowLayer
 
-from videoaesbench.models.local.batch import Batch
-from videoaesbench.models.local.drafts import Draft
+from videoaesbench.models.local.batch import RunningBatch
+from videoaesbench.models.local.completions import Completion
 from videoaesbench.models.local.network import Network
-from videoaesbench.models.local.prefixes import Reading, read_on
+from videoaesbench.models.local.prefixes import Prefill, read_on
 from videoaesbench.models.local.prompts import Prompt
 
 
@@ -37,7 +37,7 @@ def may_share(network: Network) -> bool:
     )
 
 
-def agrees(network: Network, prompt: Prompt, whole: Reading) -> bool:
+def agrees(network: Network, prompt: Prompt, whole: Prefill) -> bool:
     """Read a prompt's end again, after a cut and in a padded batch, and expect the same logits.
 
     This finds the models whose config looks ordinary but whose attention is not.
@@ -46,7 +46,7 @@ def agrees(network: Network, prompt: Prompt, whole: Reading) -> bool:
     keep = max(prompt.frames_end + 1, len(ids) - 8)
     if keep >= len(ids) - 1:
         return False
-    batch = Batch(network)
+    batch = RunningBatch(network)
     batch.add(read_on(network, whole, keep, ids[keep:-1]))
     batch.add(whole)
     again, expected = batch.step(ids[-1:] * 2)[0].float(), whole.logits[-1].float()
@@ -66,12 +66,12 @@ def memory_budget(network: Network) -> int:
 class Picker:
     """Chooses one reply's tokens from logits, by the rules that `generate` would follow."""
 
-    def __init__(self, network: Network, prompt: Prompt, draft: Draft) -> None:
-        plan = network.plan({"input_ids": torch.tensor([prompt.ids])}, draft.most)
+    def __init__(self, network: Network, prompt: Prompt, completion: Completion) -> None:
+        plan = network.plan({"input_ids": torch.tensor([prompt.ids])}, completion.most)
         self._rules, self._ids = plan.rules, plan.inputs["input_ids"]
         self._random = None
         if plan.config.do_sample:
-            self._random = torch.Generator(self._ids.device).manual_seed(draft.seed)
+            self._random = torch.Generator(self._ids.device).manual_seed(completion.seed)
 
     def pick(self, logits: torch.Tensor) -> torch.Tensor:
         scores = self._rules(self._ids, logits[None].to(self._ids.device, torch.float32, copy=True))

@@ -7,7 +7,7 @@ from typing import Any
 
 import torch
 
-from videoaesbench.models.local.drafts import Draft
+from videoaesbench.models.local.completions import Completion
 from videoaesbench.models.local.network import Network, overflow
 from videoaesbench.models.local.prompts import Prompt
 from videoaesbench.models.local.vision import replaying
@@ -15,19 +15,19 @@ from videoaesbench.models.local.vision import replaying
 _RANDOM = threading.Lock()  # `generate` samples from the one generator of the whole process.
 
 
-def write(network: Network, prompt: Prompt, draft: Draft) -> None:
+def write(network: Network, prompt: Prompt, completion: Completion) -> None:
     def over(ids: torch.Tensor, scores: Any, **_: Any) -> torch.Tensor:
-        return torch.tensor([draft.add(int(ids[0, -1]))], device=ids.device)
+        return torch.tensor([completion.add(int(ids[0, -1]))], device=ids.device)
 
-    with _seeded(network, draft.seed):
+    with _seeded(network, completion.seed):
         if network.token_by_token:
-            _generate(network, prompt, draft.most, _numbers, stopping_criteria=[over])
+            _generate(network, prompt, completion.most, _numbers, stopping_criteria=[over])
             return
         # A beam search knows its tokens only at the end.
-        output = _generate(network, prompt, draft.limit, _numbers)
+        output = _generate(network, prompt, completion.limit, _numbers)
     start = 1 if network.model.config.is_encoder_decoder else len(prompt.ids)
     for token in output.sequences[0, start:].tolist():
-        if draft.add(token):
+        if completion.add(token):
             break
 
 

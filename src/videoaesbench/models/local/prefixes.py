@@ -15,7 +15,7 @@ MOST_VIDEOS = 8
 
 
 @dataclass(frozen=True)
-class Reading:
+class Prefill:
     """The model's state after some tokens. Its tensors are shared, and never written to."""
 
     ids: list[int]
@@ -42,16 +42,16 @@ def cache_of(states: list[torch.Tensor], layer: type[Held] = Held) -> DynamicCac
     return cache
 
 
-def read_whole(network: Network, prompt: Prompt) -> Reading:
+def read_whole(network: Network, prompt: Prompt) -> Prefill:
     """The very pass that `generate` starts with. Sliding layers keep their whole past too."""
     inputs = network.plan(prompt.inputs, 1).inputs
     inputs["cache"] = DynamicCache()
     model = network.model
     output = model(**model.prepare_inputs_for_generation(is_first_iteration=True, **inputs))
-    return Reading(prompt.ids, inputs["position_ids"], _states(output), output.logits[0, -1:])
+    return Prefill(prompt.ids, inputs["position_ids"], _states(output), output.logits[0, -1:])
 
 
-def read_on(network: Network, known: Reading, keep: int, text: list[int], rows: int = 1) -> Reading:
+def read_on(network: Network, known: Prefill, keep: int, text: list[int], rows: int = 1) -> Prefill:
     """Read `text` after the first `keep` tokens of `known`, which must cover its frames."""
     device = known.positions.device
     following = known.positions[..., -1:] + torch.arange(len(text), device=device)
@@ -64,10 +64,10 @@ def read_on(network: Network, known: Reading, keep: int, text: list[int], rows: 
         logits_to_keep=rows,
     )
     positions = torch.cat([known.positions[..., :keep], following], -1)
-    return Reading(known.ids[:keep] + text, positions, _states(output), output.logits[0, -rows:])
+    return Prefill(known.ids[:keep] + text, positions, _states(output), output.logits[0, -rows:])
 
 
-def follow(network: Network, known: Reading, tokens: list[int]) -> torch.Tensor:
+def follow(network: Network, known: Prefill, tokens: list[int]) -> torch.Tensor:
     """The logits of each of `tokens`, were they to come after `known`."""
     if len(tokens) == 1:
         return known.logits
@@ -80,22 +80,22 @@ class Prefixes:
 
     def __init__(self, network: Network, budget: int) -> None:
         self._network, self.budget = network, budget
-        self._kept: dict[tuple[Frame, ...], Reading] = {}
+        self._kept: dict[tuple[Frame, ...], Prefill] = {}
 
     def __len__(self) -> int:
         return len(self._kept)
 
-    def read(self, prompt: Prompt) -> Reading:
+    def read(self, prompt: Prompt) -> Prefill:
         known = self._kept.pop(prompt.frames, None)
         keep = shared_length(known.ids, prompt.ids[:-1]) if known else 0
         if known and keep > prompt.frames_end:
-            reading = read_on(self._network, known, keep, prompt.ids[keep:])
+            prefill = read_on(self._network, known, keep, prompt.ids[keep:])
         else:
-            reading = read_whole(self._network, prompt)
-        self._kept[prompt.frames] = reading
+            prefill = read_whole(self._network, prompt)
+        self._kept[prompt.frames] = prefill
         while len(self._kept) > 1 and self._overfull():
             del self._kept[next(iter(self._kept))]
-        return reading
+        return prefill
 
     def hold(self, prompt: Prompt) -> None:
         """Keep a video for longer, because a question on it is waiting."""
@@ -106,7 +106,7 @@ class Prefixes:
         self._kept.clear()
 
     def _overfull(self) -> bool:
-        size = sum(reading.size for reading in self._kept.values())
+        size = sum(prefill.size for prefill in self._kept.values())
         return len(self._kept) > MOST_VIDEOS or size > self.budget
 
 

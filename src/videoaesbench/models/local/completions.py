@@ -19,7 +19,7 @@ _TAGS |= {"<|channel>": "<think>", "<channel|>": "</think>"}
 _OPENING = re.compile(r"<think(?:ing)?>|◁think▷")
 
 
-class Draft:
+class Completion:
     def __init__(self, network: Network, prompt: Prompt, draw: int) -> None:
         self._network, self._prompt_length = network, len(prompt.ids)
         self.tokens: list[int] = []
