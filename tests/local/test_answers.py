@@ -10,7 +10,7 @@ from local.tiny_models import FAMILIES, ask_all, auto_class, conversation, reque
 from PIL import Image
 
 from videoaesbench.models.base import CallError, Fault, Request
-from videoaesbench.models.local import batch, fast, ranking
+from videoaesbench.models.local import batch, choices, fast
 from videoaesbench.video.frame import Frame
 
 QUESTIONS = ["Which light is soft?", "Which light is hard, or soft? " * 3, "Describe the colour."]
@@ -49,6 +49,7 @@ class Reference:
         logits = self.model.generate(
             **inputs,
             max_new_tokens=len(tokens),
+            eos_token_id=0,
             prefix_allowed_tokens_fn=lambda _, ids: [tokens[len(ids) - start]],
             output_logits=True,
             return_dict_in_generate=True,
@@ -72,8 +73,10 @@ def mixed(family):
 @pytest.mark.parametrize("family", FAMILIES)
 def test_replies_equal_those_of_generate(family, local, checkpoint, passes, monkeypatch):
     monkeypatch.setattr(batch, "SPARE", 3)  # So that the cache moves often.
-    requests = mixed(family)
-    replies = ask_all(local(family), requests)
+    requests, model = mixed(family), local(family)
+    model.ask(request("Something else."))  # The trial of the fast path.
+    passes.clear()
+    replies = ask_all(model, requests)
     read = sum(tokens for _, tokens in passes if tokens > 1)
     widest = max(rows for rows, _ in passes)
 
@@ -161,6 +164,37 @@ def test_the_likeliest_choice_is_returned(family, local, checkpoint):
     ]
 
 
+@pytest.mark.parametrize("family", ["llama", "qwen", "gemma", "hybrid"])
+def test_choices_are_weighed_over_their_spellings(family, local, checkpoint, monkeypatch):
+    monkeypatch.setattr(choices, "NEGLIGIBLE", 1e-30)
+    reference, video = Reference(family, checkpoint(family)), None if family == "llama" else 1
+    requests = [
+        request(question, video, choices=("soft", "4"), weigh=True, max_tokens=room)
+        for question, room in zip(QUESTIONS, (1, 1, None), strict=True)
+    ]
+    replies = ask_all(local(family), requests)
+    spellings = {"soft": ("soft", "Soft", "SOFT"), "4": ("4",)}
+    for asked, reply in zip(requests, replies, strict=True):
+        expected = {
+            choice: sum(
+                reference.log_probability(asked, gap + text).exp().item()
+                for text in texts
+                for gap in ("", " ")
+            )
+            for choice, texts in spellings.items()
+        }
+        assert reply.probabilities == pytest.approx(expected, rel=1e-3)
+    assert [reply.output_tokens for reply in replies[:2]] == [1, 1]
+    assert facts(replies[2]) == reference.answer(requests[2])
+
+
+def test_a_request_can_lower_the_models_limit_but_not_raise_it(local):
+    model = local("llama", max_tokens=6, extra={"min_new_tokens": 9})
+    replies = [model.ask(request("Which?", max_tokens=ceiling)) for ceiling in (3, 100)]
+    assert [(r.output_tokens, r.finish) for r in replies] == [(3, "cut_off"), (6, "cut_off")]
+    assert replies[0].probabilities is None
+
+
 def test_ranking_favours_neither_short_names_nor_prefixes():
     end, followed = 9, []
 
@@ -173,7 +207,9 @@ def test_ranking_favours_neither_short_names_nor_prefixes():
                     row[token] = logit
             return logits
 
-        return ranking.likeliest(spellings, follow)
+        ahead = choices.Lookahead({}, follow)
+        telling = choices.telling_starts([tuple(tokens) for tokens in spellings])
+        return max(range(len(telling)), key=lambda index: ahead.log_probability(telling[index]))
 
     assert best([[1, end], [2, 3, 4, 5, end]], {(): {1: 5, 2: 5.1}}) == 1
     assert len(followed) == 1

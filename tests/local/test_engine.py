@@ -4,6 +4,7 @@ import gc
 import subprocess
 import sys
 import threading
+import time
 import weakref
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -67,6 +68,27 @@ def test_closed_answers_pass_open_ones_and_closing_frees_all(local, endless, mon
         model.ask(request("Which?"))
     model.prepare()
     assert model.ask(request("Which?")).output_tokens
+
+
+def test_the_prompts_that_wait_on_a_video_take_one_pass(local):
+    asked = [request(f"{n}?", 1, choices=("a", "b"), weigh=True, max_tokens=1) for n in range(13)]
+    model, widths = local("qwen"), []
+    alone = [model.ask(one).probabilities for one in asked]
+
+    def wait_for_the_rest(module, rows, tokens):
+        widths.append(tokens)
+        if len(widths) == 1:
+            with model._engine._changed:
+                model._engine._changed.wait_for(lambda: model._engine._ready[11:])
+
+    with before_each_pass(wait_for_the_rest), ThreadPoolExecutor(1) as pool:
+        first = pool.submit(model.ask, asked[0])
+        while not widths:
+            time.sleep(0.01)
+        together = [*ask_all(model, asked[1:]), first.result()]
+    assert len(widths) == 2
+    for reply, expected in zip(together, alone[1:] + alone[:1], strict=True):
+        assert reply.probabilities == pytest.approx(expected, rel=1e-3)
 
 
 def test_the_batch_halves_when_memory_runs_out(local):

@@ -77,11 +77,16 @@ def test_text_models_without_a_chat_template_can_judge(kind, local, tmp_path):
     words.save_pretrained(tmp_path)
     judge, scores = local(tmp_path), ("Score: 0", "Score: 1")
     assert judge.ask(request("Which?", choices=scores, must_choose=True)).text in scores
+    weighed = judge.ask(request("Which?", choices=("a", "b"), weigh=True, max_tokens=1))
+    assert 0 < sum(weighed.probabilities.values()) < 1
+    assert judge.parameter_count == model.num_parameters()
     assert 0 < judge.ask(request("Which?")).output_tokens <= 12
 
 
 def written(loaded, tokens):
-    completion = completions.Completion(loaded, Prompter(loaded).prompt(request("Which?")), 0)
+    completion = completions.Completion(
+        loaded, Prompter(loaded).prompt(request("Which?")), request("")
+    )
     assert any(completion.add(token) for token in tokens)
     return completion.reply()
 

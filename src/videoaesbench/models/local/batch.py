@@ -34,10 +34,9 @@ class RunningBatch:
         self._lengths: list[int] = []
         self._positions: list[torch.Tensor] = []  # Of each row's last token.
 
-    def size_with(self, length: int) -> int:
-        """The bytes needed with one more row of this length; 0 while that would be the only one."""
-        column = sum(state[0, :, 0].nbytes for state in self._states)
-        return column * (len(self._lengths) + 1) * (max([length, *self._lengths]) + SPARE)
+    def width_with(self, lengths: list[int]) -> int:
+        """The columns that each row needs once rows of these lengths have joined."""
+        return max(lengths + self._lengths, default=0) + SPARE
 
     def add(self, prefill: Prefill) -> None:
         row, length = len(self._lengths), len(prefill.ids)
@@ -46,7 +45,7 @@ class RunningBatch:
         if row == len(self._states[0]) or length > self._end:
             self._move(row + 1, max([length, *self._lengths]))
         for ours, theirs in zip(self._states, prefill.states, strict=True):
-            ours[row, :, self._end - length : self._end] = theirs[0]
+            ours[row, :, self._end - length : self._end] = theirs[0, :, prefill.columns]
         self._lengths.append(length)
         self._positions.append(prefill.positions[..., -1:])
 

@@ -3,7 +3,7 @@
 import hashlib
 import re
 
-from videoaesbench.models.base import Reply
+from videoaesbench.models.base import Reply, Request
 from videoaesbench.models.local.network import Network
 from videoaesbench.models.local.prompts import Prompt
 
@@ -20,26 +20,28 @@ _OPENING = re.compile(r"<think(?:ing)?>|◁think▷")
 
 
 class Completion:
-    def __init__(self, network: Network, prompt: Prompt, draw: int) -> None:
+    def __init__(self, network: Network, prompt: Prompt, request: Request) -> None:
+        self._ceiling = request.max_tokens
         self._network, self._prompt_length = network, len(prompt.ids)
         self.tokens: list[int] = []
-        self.seed = _seed(network.seed, draw, prompt)
+        self.seed = _seed(network.seed, request.draw, prompt)
         self.opened = re.search(r"<think>\s*$", self._decode(prompt.ids[-4:])) is not None
         self.batched = False  # Whether it takes the fast path.
+        self.probabilities: dict[str, float] | None = None
         self._thinks = self.opened
         self._ended = self._cut_off = False
 
     @property
     def most(self) -> int:
         """The limit, should the model turn out to think."""
-        return self._within_context(self._network.max_tokens or ROOM_TO_THINK)
+        return self._capped(self._network.max_tokens or ROOM_TO_THINK)
 
     @property
     def limit(self) -> int:
         if self._network.max_tokens or self._thinks:
             return self.most
         on_cpu = self._network.model.device.type == "cpu"
-        return self._within_context(ROOM_ON_CPU if on_cpu else ROOM)
+        return self._capped(ROOM_ON_CPU if on_cpu else ROOM)
 
     def add(self, token: int) -> bool:
         """Take the next token, and say whether the reply is over."""
@@ -77,10 +79,11 @@ class Completion:
             input_tokens=self._prompt_length,
             output_tokens=len(self.tokens),
             sent=sent,
+            probabilities=self.probabilities,
         )
 
-    def _within_context(self, limit: int) -> int:
-        context = self._network.context
+    def _capped(self, limit: int) -> int:
+        limit, context = min(limit, self._ceiling or limit), self._network.context
         return min(limit, context - self._prompt_length) if context else limit
 
     def _loops(self) -> bool:

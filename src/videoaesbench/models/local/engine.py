@@ -9,9 +9,10 @@ from typing import Any
 import torch
 
 from videoaesbench.models.base import CallError, Fault, Reply, Request
+from videoaesbench.models.local.choices import Choices
 from videoaesbench.models.local.network import Network, empty_device_cache
 from videoaesbench.models.local.prompts import Prompter
-from videoaesbench.models.local.scheduler import Scheduler, Queued, failure, settle
+from videoaesbench.models.local.scheduler import Queued, Scheduler, failure, settle
 
 VIDEOS_AHEAD = 4  # Their pixels wait in memory, at tens of megabytes each.
 
@@ -95,7 +96,8 @@ class Engine:
                 self._stop_if_closed()
                 request, call = self._asked.popleft()
             try:
-                queued = Queued(request, prompter.prompt(request), call)
+                prompt = prompter.prompt(request)
+                queued = Queued(request, prompt, Choices(prompter.network, prompt, request), call)
             except Exception as error:
                 settle(call, failure(error))
                 continue
@@ -118,11 +120,11 @@ class Engine:
                 with self._changed:
                     self._changed.wait_for(lambda: self._closed or self._ready or scheduler.busy)
                     self._stop_if_closed()
-                    queued = scheduler.choose(self._ready)
-                    if queued:
-                        self._ready.remove(queued)
+                    group = scheduler.choose(self._ready)
+                    if group:
+                        self._ready = [queued for queued in self._ready if queued not in group]
                         self._changed.notify_all()
-                if again := scheduler.advance(queued):
+                if again := scheduler.advance(group):
                     with self._changed:
                         self._asked.extendleft(reversed(again))
                         self._changed.notify_all()

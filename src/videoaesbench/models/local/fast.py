@@ -4,12 +4,12 @@ import inspect
 
 import psutil  # type: ignore[import-untyped]
 import torch
-from transformers.cache_utils import DynamicCache, DynamicLayer, DynamicSlidingWindowLayer
+from transformers.cache_utils import DynamicLayer, DynamicSlidingWindowLayer
 
 from videoaesbench.models.local.batch import RunningBatch
 from videoaesbench.models.local.completions import Completion
 from videoaesbench.models.local.network import Network
-from videoaesbench.models.local.prefixes import Prefill, read_on
+from videoaesbench.models.local.prefixes import Prefill, Suffix, read_on
 from videoaesbench.models.local.prompts import Prompt
 
 
@@ -22,7 +22,7 @@ def may_share(network: Network) -> bool:
         or needed - inspect.signature(model.forward).parameters.keys()
     ):
         return False
-    layers = {type(layer) for layer in DynamicCache(config=model.config).layers}
+    layers = {type(layer) for layer in network.cache_layers}
     given = model.generation_config.to_dict() | network.arguments
     rope = str(getattr(text, "rope_parameters", ""))
     return (
@@ -47,9 +47,10 @@ def agrees(network: Network, prompt: Prompt, whole: Prefill) -> bool:
     if keep >= len(ids) - 1:
         return False
     batch = RunningBatch(network)
-    batch.add(read_on(network, whole, keep, ids[keep:-1]))
+    decoy = Suffix(ids[keep:][::-1])  # Read in the same pass, where it must not be seen.
+    batch.add(read_on(network, whole, keep, [decoy, Suffix(ids[keep:-1])])[1])
     batch.add(whole)
-    again, expected = batch.step(ids[-1:] * 2)[0].float(), whole.logits[-1].float()
+    again, expected = batch.step(ids[-1:] * 2)[0].float(), whole.logits[()].float()
     rounding = 1e-3 if network.model.dtype == torch.float32 else 0.1
     return bool((again - expected).norm() <= rounding * (expected - expected.mean()).norm())
 

@@ -2,6 +2,8 @@
 
 import os
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import torch
@@ -29,13 +31,11 @@ def load(checkpoint: Checkpoint, generation: Generation, device_name: str | None
     device = choose_device(device_name)
     dtype = choose_dtype(generation.dtype, device)
     spread = device.type == "cuda" and device.index is None and torch.cuda.device_count() > 1
-    try:
+    with _explained(checkpoint):
         model, processor = _read(checkpoint, dtype, "auto" if spread else device)
         if device.type == "cpu":
             encode_frames_singly(model)
         return Network(model, processor, generation)
-    except Exception as error:  # Each file format and library has errors of its own.
-        raise InputError(f"can't load local:{checkpoint.source}: {_cause(error)}") from error
 
 
 def choose_device(name: str | None) -> torch.device:
@@ -67,16 +67,40 @@ def choose_dtype(name: str | None, device: torch.device) -> torch.dtype:
     return torch.bfloat16
 
 
-def _read(checkpoint: Checkpoint, dtype: torch.dtype, place: str | torch.device) -> tuple[Any, Any]:
-    source = checkpoint.source
-    options: dict[str, Any] = {"revision": checkpoint.commit, "trust_remote_code": False}
-    config = transformers.AutoConfig.from_pretrained(source, **options)
-    reader: Any = transformers.AutoTokenizer
-    kind: Any = transformers.AutoModelForCausalLM
+def count_parameters(checkpoint: Checkpoint) -> int:
+    """From the config alone, by building the model with no memory behind its weights."""
+    _keep_quiet()
+    with _explained(checkpoint), torch.device("meta"):
+        config, kind = _architecture(checkpoint)
+        return int(kind.from_config(config, trust_remote_code=False).num_parameters())
+
+
+@contextmanager
+def _explained(checkpoint: Checkpoint) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:  # Each file format and library has errors of its own.
+        raise InputError(f"can't load local:{checkpoint.source}: {_cause(error)}") from error
+
+
+def _architecture(checkpoint: Checkpoint) -> tuple[Any, Any]:
+    """The config, and the class that builds a model from it."""
+    config = transformers.AutoConfig.from_pretrained(
+        checkpoint.source, revision=checkpoint.commit, trust_remote_code=False
+    )
     if checkpoint.sees_images:
-        reader, kind = transformers.AutoProcessor, transformers.AutoModelForImageTextToText
-    elif config.is_encoder_decoder:
-        kind = transformers.AutoModelForSeq2SeqLM
+        return config, transformers.AutoModelForImageTextToText
+    if config.is_encoder_decoder:
+        return config, transformers.AutoModelForSeq2SeqLM
+    return config, transformers.AutoModelForCausalLM
+
+
+def _read(checkpoint: Checkpoint, dtype: torch.dtype, place: str | torch.device) -> tuple[Any, Any]:
+    source, (_, kind) = checkpoint.source, _architecture(checkpoint)
+    options: dict[str, Any] = {"revision": checkpoint.commit, "trust_remote_code": False}
+    reader: Any = (
+        transformers.AutoProcessor if checkpoint.sees_images else transformers.AutoTokenizer
+    )
     processor = reader.from_pretrained(source, **options)
     if checkpoint.sees_images and not hasattr(processor, "image_processor"):
         raise ValueError("it has no image processor; save the processor beside the weights")

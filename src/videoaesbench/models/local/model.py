@@ -50,6 +50,13 @@ class LocalModel(Model):
     def media(self) -> frozenset[Media]:  # type: ignore[override]
         return frozenset({"frames"} if self._checkpoint.sees_images else ())
 
+    @cached_property
+    def parameter_count(self) -> int:
+        """The model's size, from its config. No weights are downloaded or loaded."""
+        with needs_extra("local"):
+            from videoaesbench.models.local.loading import count_parameters
+        return count_parameters(self._checkpoint)
+
     def prepare(self) -> None:
         self._refusal = None
         self._started()

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import torch
+from transformers.cache_utils import DynamicCache
 
 from videoaesbench.models.base import CallError, Fault, Generation
 
@@ -27,6 +28,9 @@ class Network:
         self.special: dict[int, str] = {n: token.content for n, token in added if token.special}
         self.text_config = model.config.get_text_config(decoder=True)
         self.context: int | None = getattr(self.text_config, "max_position_embeddings", None)
+        self.cache_layers = DynamicCache(config=model.config).layers
+        windows = (getattr(layer, "sliding_window", 0) for layer in self.cache_layers)
+        self.window: int = max(windows, default=0)  # Of the layers that see only the last tokens.
 
         extra = dict(generation.extra)
         self.template_arguments = dict(extra.pop("chat_template_kwargs", {}))

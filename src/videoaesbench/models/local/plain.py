@@ -7,6 +7,7 @@ from typing import Any
 
 import torch
 
+from videoaesbench.models.local.choices import Tokens
 from videoaesbench.models.local.completions import Completion
 from videoaesbench.models.local.network import Network, overflow
 from videoaesbench.models.local.prompts import Prompt
@@ -15,23 +16,28 @@ from videoaesbench.models.local.vision import replaying
 _RANDOM = threading.Lock()  # `generate` samples from the one generator of the whole process.
 
 
-def write(network: Network, prompt: Prompt, completion: Completion) -> None:
+def write(network: Network, prompt: Prompt, completion: Completion) -> dict[Tokens, torch.Tensor]:
+    """Returns the logits of a reply of one token, so that weighing it takes no second pass."""
+
     def over(ids: torch.Tensor, scores: Any, **_: Any) -> torch.Tensor:
         return torch.tensor([completion.add(int(ids[0, -1]))], device=ids.device)
 
     with _seeded(network, completion.seed):
         if network.token_by_token:
-            _generate(network, prompt, completion.most, _numbers, stopping_criteria=[over])
-            return
+            brief = completion.most == 1
+            more = {"stopping_criteria": [over], "output_logits": brief}
+            output = _generate(network, prompt, completion.most, _numbers, **more)
+            return {(): output.logits[0][0]} if brief else {}
         # A beam search knows its tokens only at the end.
         output = _generate(network, prompt, completion.limit, _numbers)
     start = 1 if network.model.config.is_encoder_decoder else len(prompt.ids)
     for token in output.sequences[0, start:].tolist():
         if completion.add(token):
             break
+    return {}
 
 
-def follow(network: Network, prompt: Prompt, tokens: list[int]) -> torch.Tensor:
+def follow(network: Network, prompt: Prompt, tokens: Tokens) -> torch.Tensor:
     """The logits of each of `tokens`, as the model is made to write them."""
     remaining = iter(tokens)
 

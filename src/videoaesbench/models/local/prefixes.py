@@ -1,17 +1,27 @@
 """Reading a prompt from where it stops matching one that was read before."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 import torch
 from transformers.cache_utils import DynamicCache, DynamicLayer
 
+from videoaesbench.models.local.choices import Tokens, shared_length
 from videoaesbench.models.local.network import Network
 from videoaesbench.models.local.prompts import Prompt
-from videoaesbench.models.local.ranking import shared_length
+from videoaesbench.models.local.tree import TokenTree
 from videoaesbench.video.frame import Frame
 
 MOST_VIDEOS = 8
+
+
+@dataclass(frozen=True)
+class Suffix:
+    """What a prompt adds to a prefix, and the starts of a reply to look past."""
+
+    ids: list[int]
+    lookahead: Sequence[Tokens] = ()
 
 
 @dataclass(frozen=True)
@@ -21,7 +31,8 @@ class Prefill:
     ids: list[int]
     positions: torch.Tensor  # [1, token]; Qwen-VL has time, height and width axes before those.
     states: list[torch.Tensor]  # Each layer's keys, then its values: [1, head, token, channel].
-    logits: torch.Tensor  # Of the tokens that would come after the last few.
+    columns: slice | torch.Tensor  # Which of their tokens are `ids`, and not another prompt's.
+    logits: dict[Tokens, torch.Tensor]  # After each start of a reply, the empty one included.
 
     @property
     def size(self) -> int:
@@ -48,31 +59,51 @@ def read_whole(network: Network, prompt: Prompt) -> Prefill:
     inputs["cache"] = DynamicCache()
     model = network.model
     output = model(**model.prepare_inputs_for_generation(is_first_iteration=True, **inputs))
-    return Prefill(prompt.ids, inputs["position_ids"], _states(output), output.logits[0, -1:])
+    logits: dict[Tokens, torch.Tensor] = {(): output.logits[0, -1]}
+    columns = slice(len(prompt.ids))
+    return Prefill(prompt.ids, inputs["position_ids"], _states(output), columns, logits)
 
 
-def read_on(network: Network, known: Prefill, keep: int, text: list[int], rows: int = 1) -> Prefill:
-    """Read `text` after the first `keep` tokens of `known`, which must cover its frames."""
-    device = known.positions.device
-    following = known.positions[..., -1:] + torch.arange(len(text), device=device)
-    following += keep - len(known.ids) + 1  # Text counts up by one on every axis.
+def read_on(
+    network: Network, known: Prefill, keep: int, suffixes: Sequence[Suffix]
+) -> list[Prefill]:
+    """Read each suffix after the first `keep` tokens of `known`, which must cover its frames."""
+    tree, device = TokenTree(), known.positions.device
+    paths = [tree.add(suffix.ids) for suffix in suffixes]
+    wanted: list[dict[Tokens, int]] = [{(): path[-1]} for path in paths]
+    for suffix, nodes in zip(suffixes, wanted, strict=True):
+        for start in suffix.lookahead:
+            nodes |= {start[: n + 1]: node for n, node in enumerate(tree.add(start, nodes[()]))}
+    rows = sorted({node for nodes in wanted for node in nodes.values()})
+
+    first = known.positions[..., -1:] + keep - len(known.ids) + 1  # Text counts up on every axis.
+    following = first + torch.tensor(tree.depths, device=device)
     output = network.model(
-        input_ids=torch.tensor([text], device=device),
+        input_ids=torch.tensor([tree.tokens], device=device),
+        attention_mask=tree.mask(network, keep),
         position_ids=following,
-        cache=cache_of([state[:, :, :keep] for state in known.states]),
+        cache=cache_of([state[:, :, known.columns][:, :, :keep] for state in known.states]),
         use_cache=True,
-        logits_to_keep=rows,
+        logits_to_keep=torch.tensor(rows),
     )
-    positions = torch.cat([known.positions[..., :keep], following], -1)
-    return Prefill(known.ids[:keep] + text, positions, _states(output), output.logits[0, -rows:])
+    states, logits = _states(output), dict(zip(rows, output.logits[0], strict=True))
+    return [
+        Prefill(
+            known.ids[:keep] + suffix.ids,
+            torch.cat([known.positions[..., :keep], following[..., path]], -1),
+            states,
+            _columns(keep, path),
+            {start: logits[node] for start, node in nodes.items()},
+        )
+        for suffix, path, nodes in zip(suffixes, paths, wanted, strict=True)
+    ]
 
 
-def follow(network: Network, known: Prefill, tokens: list[int]) -> torch.Tensor:
-    """The logits of each of `tokens`, were they to come after `known`."""
-    if len(tokens) == 1:
-        return known.logits
-    after = read_on(network, known, len(known.ids), tokens[:-1], rows=len(tokens) - 1)
-    return torch.cat([known.logits, after.logits])
+def _columns(keep: int, path: list[int]) -> slice | torch.Tensor:
+    """A slice where there are no gaps, since that copies nothing."""
+    if path[-1] == len(path) - 1:
+        return slice(keep + len(path))
+    return torch.cat([torch.arange(keep), keep + torch.tensor(path)])
 
 
 class Prefixes:
@@ -80,22 +111,34 @@ class Prefixes:
 
     def __init__(self, network: Network, budget: int) -> None:
         self._network, self.budget = network, budget
+        self.token_size = 0  # The bytes of cache for each token, known once a prompt has been read.
         self._kept: dict[tuple[Frame, ...], Prefill] = {}
 
     def __len__(self) -> int:
         return len(self._kept)
 
-    def read(self, prompt: Prompt) -> Prefill:
-        known = self._kept.pop(prompt.frames, None)
+    def unread(self, prompt: Prompt) -> int | None:
+        """How many of the prompt's tokens are new. None if it must be read from its start."""
+        known = self._kept.get(prompt.frames)
         keep = shared_length(known.ids, prompt.ids[:-1]) if known else 0
-        if known and keep > prompt.frames_end:
-            prefill = read_on(self._network, known, keep, prompt.ids[keep:])
-        else:
-            prefill = read_whole(self._network, prompt)
-        self._kept[prompt.frames] = prefill
+        return len(prompt.ids) - keep if keep > prompt.frames_end else None
+
+    def read(self, prompts: Sequence[tuple[Prompt, Sequence[Tokens]]]) -> list[Prefill]:
+        """Read one prompt, or several that go on from one kept prefix, each with its lookahead."""
+        first, lookahead = prompts[0]
+        is_new = self.unread(first) is None
+        known = read_whole(self._network, first) if is_new else self._kept[first.frames]
+        prefills = [known]
+        if lookahead or not is_new:
+            keep = min(shared_length(known.ids, prompt.ids[:-1]) for prompt, _ in prompts)
+            suffixes = [Suffix(prompt.ids[keep:], ahead) for prompt, ahead in prompts]
+            prefills = read_on(self._network, known, keep, suffixes)
+        self.token_size = sum(state[0, :, 0].nbytes for state in known.states)
+        self._kept.pop(first.frames, None)
+        self._kept[first.frames] = replace(prefills[0], logits={})
         while len(self._kept) > 1 and self._overfull():
             del self._kept[next(iter(self._kept))]
-        return prefill
+        return prefills
 
     def hold(self, prompt: Prompt) -> None:
         """Keep a video for longer, because a question on it is waiting."""

@@ -49,7 +49,7 @@ class Prompter:
     """Runs the model's own template and processor. For one thread at a time."""
 
     def __init__(self, network: Network) -> None:
-        self._network = network
+        self.network = network
         self._processor = processor = network.processor
         self._images = getattr(processor, "image_processor", None)
         self._image_id = getattr(network.model.config, "image_token_id", None)
@@ -75,7 +75,7 @@ class Prompter:
                 f"the model's template or processor left out some of the {len(frames)} frames",
                 Fault.REJECTED,
             )
-        context = self._network.context
+        context = self.network.context
         if context and len(ids) >= context:
             advice = "; use fewer or smaller frames" if frames else ""
             raise CallError(
@@ -96,14 +96,17 @@ class Prompter:
                 else {"type": "image"}
                 for index, part in enumerate(request.parts)
             ]
-        arguments = {"enable_thinking": False} if request.must_choose else {}
+        at_once = bool(request.choices) and (request.must_choose or request.weigh)
+        arguments = {"enable_thinking": False} if at_once or request.must_choose else {}
         text: str = self._processor.apply_chat_template(
             [{"role": "user", "content": content}],
             chat_template=self._template,
             add_generation_prompt=True,
             tokenize=False,
-            **{"image_token": self._placeholder} | arguments | self._network.template_arguments,
+            **{"image_token": self._placeholder} | arguments | self.network.template_arguments,
         )
+        if at_once and re.search(r"<think>\s*$", text):  # The template can't turn thinking off.
+            text += "\n</think>\n\n"
         return text
 
     def _as_text(self, text: str) -> str:
@@ -112,9 +115,9 @@ class Prompter:
         return self._control.sub(lambda match: f"{match[0][0]}\u200b{match[0][1:]}", text)
 
     def _process(self, text: str, frames: tuple[Frame, ...]) -> dict[str, Any]:
-        start = self._network.tokenizer.bos_token
+        start = self.network.tokenizer.bos_token
         if self._images is None:  # Chat templates of text models write their own first token.
-            adds_start = self._network.model.config.is_encoder_decoder
+            adds_start = self.network.model.config.is_encoder_decoder
         else:
             adds_start = not (start and text.startswith(start))
         options = {"add_special_tokens": adds_start, "truncation": False, "return_tensors": "pt"}

@@ -5,12 +5,14 @@ from concurrent.futures import Future, InvalidStateError
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
+from itertools import zip_longest
 
 import torch
 
 from videoaesbench.models.base import CallError, Fault, Reply, Request
-from videoaesbench.models.local import fast, plain, prefixes, ranking
+from videoaesbench.models.local import fast, plain
 from videoaesbench.models.local.batch import RunningBatch
+from videoaesbench.models.local.choices import Choices, Lookahead
 from videoaesbench.models.local.completions import Completion
 from videoaesbench.models.local.network import Network, empty_device_cache, out_of_memory, overflow
 from videoaesbench.models.local.prefixes import Prefill, Prefixes
@@ -18,6 +20,7 @@ from videoaesbench.models.local.prompts import Prompt
 from videoaesbench.text import one_line
 
 MOST_ROWS = 32
+MOST_PACKED = 2048  # Tokens of several prompts in one pass, where attention grows as their square.
 Asked = tuple[Request, Future[Reply]]
 
 
@@ -25,7 +28,13 @@ Asked = tuple[Request, Future[Reply]]
 class Queued:
     request: Request
     prompt: Prompt
+    choices: Choices
     call: Future[Reply]
+
+    @property
+    def needs_steps(self) -> bool:
+        """Whether reading the prompt may leave some of the reply to write."""
+        return not self.choices.whole_replies and self.request.max_tokens != 1
 
 
 @dataclass
@@ -54,24 +63,24 @@ class Scheduler:
     def busy(self) -> bool:
         return bool(self._rows)
 
-    def choose(self, ready: list[Queued]) -> Queued | None:
-        """The call to start now, if any."""
+    def choose(self, ready: list[Queued]) -> list[Queued]:
+        """The calls to start now: none, one, or several that go on from one prefix."""
         if not self._shares:  # Replies are written one by one, so the short ones go first.
-            return min(ready, key=lambda queued: not queued.request.choices, default=None)
+            return sorted(ready, key=lambda queued: not queued.request.choices)[:1]
         if time.monotonic() < self._step_until and any(row.request.choices for row in self._rows):
-            return None
-        for queued in ready:
-            if self._fits(queued):
-                return queued
+            return []
+        for index, queued in enumerate(ready):
+            if self._fits([queued]):
+                return self._group(queued, ready[index + 1 :])
             self._prefixes.hold(queued.prompt)
-        return None
+        return []
 
-    def advance(self, queued: Queued | None) -> list[Asked]:
-        """Start the call, and step the batch. Returns the calls that must start again."""
-        holds_other_videos = len(self._prefixes) > (0 if queued else 1)
+    def advance(self, group: list[Queued]) -> list[Asked]:
+        """Start the calls, and step the batch. Returns the calls that must start again."""
+        holds_other_videos = len(self._prefixes) > (0 if group else 1)
         try:
-            if queued:
-                self._start(queued)
+            if group:
+                self._start(group)
             if self._rows:
                 self._step()
             return []
@@ -79,7 +88,7 @@ class Scheduler:
             full, reason = out_of_memory(error), failure(error)
         # Out here the traceback is gone, and with it the tensors of the failed pass.
         calls = {row.call: row.request for row in self._rows}
-        calls |= {queued.call: queued.request} if queued else {}
+        calls |= {queued.call: queued.request for queued in group}
         again = [(request, call) for call, request in calls.items() if not call.done()]
         self._rows, self._batch = [], RunningBatch(self._network)
         self._prefixes.clear()
@@ -95,71 +104,99 @@ class Scheduler:
             settle(call, reason)
         return []
 
-    def _fits(self, queued: Queued) -> bool:
-        """Open-ended replies are long, so they leave the last place to closed ones."""
-        if not self._rows:
-            return True
-        places = 1 if queued.request.choices else 2
-        size = self._batch.size_with(len(queued.prompt.ids))
-        size += (places - 1) * size // (len(self._rows) + 1)
-        return len(self._rows) + places <= self._most_rows and size <= self._budget
+    def _group(self, first: Queued, others: list[Queued]) -> list[Queued]:
+        group, packed = [first], self._prefixes.unread(first.prompt)
+        if packed is None:
+            return group
+        for other in others:
+            if other.prompt.frames != first.prompt.frames:
+                continue
+            unread = self._prefixes.unread(other.prompt)
+            if unread and packed + unread <= MOST_PACKED and self._fits([*group, other]):
+                group.append(other)
+                packed += unread
+        return group
 
-    def _start(self, queued: Queued) -> None:
+    def _fits(self, group: list[Queued]) -> bool:
+        """Open-ended replies are long, so they leave the last place to closed ones."""
+        if not self._rows and len(group) == 1:
+            return True
+        rows = len(self._rows) + len(group) + (not group[-1].request.choices)
+        joining = [len(queued.prompt.ids) for queued in group if queued.needs_steps]
+        row_size = self._prefixes.token_size * self._batch.width_with(joining)
+        size = row_size * (rows - len(group) + len(joining)) if joining else 0
+        return rows <= self._most_rows and size <= self._budget
+
+    def _start(self, group: list[Queued]) -> None:
         began = time.monotonic()
         try:
-            started = self._read(queued)
+            prefills = self._read_shared(group)
         except Exception as error:
             if out_of_memory(error):
                 raise
-            settle(queued.call, failure(error))  # The batch is untouched, and carries on.
+            if len(group) == 1:
+                settle(group[0].call, failure(error))  # The batch is untouched, and carries on.
+                return
+            for queued in group:  # The fault may be one request's.
+                self._start([queued])
             return
-        if started:
-            self._batch.add(started[1])
-            self._rows.append(started[0])
+        for queued, prefill in zip_longest(group, prefills):
+            try:
+                row = self._answer(queued, prefill)
+            except Exception as error:
+                if out_of_memory(error):
+                    raise
+                settle(queued.call, failure(error))
+                continue
+            if row and prefill:
+                self._batch.add(prefill)
+                self._rows.append(row)
         # Where reading is slow, a little of its time lets closed answers finish before the next.
         now = time.monotonic()
         self._step_until = now + (now - began) / 5
 
-    def _read(self, queued: Queued) -> tuple[_Running, Prefill] | None:
-        """Read the prompt, and either reply or return what joins the batch."""
+    def _answer(self, queued: Queued, prefill: Prefill | None) -> _Running | None:
+        """Reply, or return what joins the batch. With no prefill, take the plain path."""
         network, request, prompt = self._network, queued.request, queued.prompt
-        completion = Completion(network, prompt, request.draw)
-        prefill = self._read_shared(prompt) if self._shares else None
+        choices, completion = queued.choices, Completion(network, prompt, request)
         completion.batched = prefill is not None
-        if request.must_choose and request.choices:
-            follow = partial(plain.follow, network, prompt)
-            if prefill:
-                follow = partial(prefixes.follow, network, prefill)
-            spellings = ranking.spell(network, prompt, request.choices, completion.opened)
-            best = ranking.likeliest(spellings, follow)
-            completion.tokens = spellings[best]
-            settle(queued.call, completion.reply(request.choices[best]))
+        logits = prefill.logits if prefill else {}
+        if not prefill and not choices.whole_replies:
+            logits = plain.write(network, prompt, completion)
+        ahead = Lookahead(logits, partial(plain.follow, network, prompt))
+        completion.probabilities = choices.probabilities(ahead)
+        if choices.whole_replies:
+            best = choices.likeliest(ahead)
+            completion.tokens = list(choices.whole_replies[best])
+            settle(queued.call, completion.reply(best))
         elif prefill:
-            row = _Running(
-                request, queued.call, completion, fast.Picker(network, prompt, completion)
-            )
-            if not _take_tokens([row], prefill.logits)[0]:
-                return row, prefill
+            picker = fast.Picker(network, prompt, completion)
+            row = _Running(request, queued.call, completion, picker)
+            if not _take_tokens([row], logits[()][None])[0]:
+                return row
         else:
-            plain.write(network, prompt, completion)
             settle(queued.call, completion.reply())
         return None
 
-    def _read_shared(self, prompt: Prompt) -> Prefill | None:
-        """None if the model fails its trial of the fast path, which is then given up."""
+    def _read_shared(self, group: list[Queued]) -> list[Prefill]:
+        """Empty if the model can't take the fast path, or fails its trial of it."""
+        if not self._shares:
+            return []
+        prompt = group[0].prompt
+        prompts = [(queued.prompt, queued.choices.lookahead) for queued in group]
         if bool(prompt.frames) in self._tried:
-            return self._prefixes.read(prompt)
+            return self._prefixes.read(prompts)
         try:
-            prefill = self._prefixes.read(prompt)
-            if fast.agrees(self._network, prompt, prefill):
+            prefills = self._prefixes.read(prompts)
+            if fast.agrees(self._network, prompt, prefills[0]):
                 self._tried.add(bool(prompt.frames))
-                return prefill
+                return prefills
         except Exception as error:  # If the fault is the request's, the plain path will raise it.
             if out_of_memory(error):
                 raise
         self._shares = False
         self._prefixes.clear()
-        return None
+        return []
 
     def _step(self) -> None:
         logits = self._batch.step([row.completion.tokens[-1] for row in self._rows])
