@@ -29,6 +29,12 @@ def to_json(value: object, indent: int | None = None) -> str:
     return json.dumps(value, default=plain, ensure_ascii=False, indent=indent) + "\n"
 
 
+def as_json(value: object) -> dict[str, Any]:
+    """A dataclass as the plain dictionary that its JSON holds."""
+    fields: dict[str, Any] = json.loads(to_json(value))
+    return fields
+
+
 def from_json(kind: type[T], line: str | bytes) -> T:
     value: T = _adapter(cast(Hashable, kind)).validate_python(json.loads(line))
     return value

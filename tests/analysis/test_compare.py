@@ -4,16 +4,31 @@ from dataclasses import replace
 import pytest
 from analysis.made_up import OPEN, by_luck, graded, question, varied
 
-from videoaesbench.analysis.compare import Scored, compare_runs
+from videoaesbench.analysis import compare
+from videoaesbench.analysis.matching import ScoredRun, flatten
+from videoaesbench.analysis.summary import in_order, summary_of
 from videoaesbench.errors import InputError
 from videoaesbench.grading.grade import Grade, Status
 
 QUESTIONS = varied(400)
 
 
+def scored(name, questions, grades, settings=None, videos=None):
+    settings, grades = settings or {}, in_order(questions, grades)
+    summary = summary_of(
+        questions, grades, judges=settings.get("judges", ()), control=settings.get("control")
+    )
+    model = settings.get("model", name)
+    return ScoredRun(name, model, questions, grades, summary, dict(flatten(settings)), videos or {})
+
+
+def compare_runs(runs):
+    return compare.compare_runs(runs).to_json()
+
+
 def run(name, accuracy, seed=0, **settings):
     usual = {"model": name, "judges": ("j",), "sampling": {"frames": 16}}
-    return Scored(name, QUESTIONS, by_luck(QUESTIONS, accuracy, seed), usual | settings)
+    return scored(name, QUESTIONS, by_luck(QUESTIONS, accuracy, seed), usual | settings)
 
 
 def test_ranking_shows_ties_and_real_gaps():
@@ -34,7 +49,7 @@ def test_ranking_shows_ties_and_real_gaps():
 def test_equal_models_rarely_show_a_gap_in_any_slice():
     questions, alarms = varied(144), 0
     for seed in range(25):
-        runs = [Scored(str(n), questions, by_luck(questions, 0.6, 3 * seed + n)) for n in range(3)]
+        runs = [scored(str(n), questions, by_luck(questions, 0.6, 3 * seed + n)) for n in range(3)]
         alarms += "No gap within" not in " ".join(compare_runs(runs)["findings"])
     assert alarms <= 2
 
@@ -54,8 +69,8 @@ def test_every_differing_setting_is_named():
 def test_only_common_scored_questions_count(change):
     ours = [question(n) for n in range(4)]
     theirs = [replace(ours[0], **change), *ours[1:], question(9)]
-    a = Scored("a", ours, graded(ours, [1, 1, None, 0]))
-    b = Scored("b", theirs[::-1], graded(theirs, [0, 1, 1, 1, 1]))
+    a = scored("a", ours, graded(ours, [1, 1, None, 0]))
+    b = scored("b", theirs[::-1], graded(theirs, [0, 1, 1, 1, 1]))
     comparison = compare_runs([a, b])
     assert (comparison["n"], comparison["changed"]) == (2, 1)
     assert comparison["pairs"][0]["difference"] == 50
@@ -65,7 +80,7 @@ def test_only_common_scored_questions_count(change):
 def test_videos_go_by_their_content():
     def side(name, video, digest):
         questions = [question(0, videos=(video,))]
-        return Scored(name, questions, graded(questions, [1]), videos={video: digest})
+        return scored(name, questions, graded(questions, [1]), videos={video: digest})
 
     assert compare_runs([side("a", "x.mp4", "1"), side("b", "renamed.mp4", "1")])["n"] == 1
     with pytest.raises(InputError, match="no scored question in common"):
@@ -75,8 +90,8 @@ def test_videos_go_by_their_content():
 def test_refusals_alone_never_stand_for_open_ended_questions():
     questions = [question(0), question(1, OPEN)]
     unjudged = [Grade("0", Status.GRADED, score=1), Grade("1", Status.NO_ANSWER, score=0)]
-    judged = Scored("b", questions, graded(questions, [1, 1]), {"judges": ["j"]})
-    comparison = compare_runs([Scored("a", questions, unjudged), judged])
+    judged = scored("b", questions, graded(questions, [1, 1]), {"judges": ["j"]})
+    comparison = compare_runs([scored("a", questions, unjudged), judged])
     assert comparison["n"] == 1 and comparison["closed_only"]
 
 

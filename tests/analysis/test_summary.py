@@ -24,7 +24,13 @@ def test_the_papers_row_for_claude():
     assert [own["chance"] for own in types] == [25, 9.09, 50, None]
     assert summary["by_type"]["true_false"]["chance_corrected"]["value"] == 37.66
     assert summary["macro"]["type"]["value"] == pytest.approx(66.37, abs=0.01)
-    assert summary["status"] == {"graded": 1804, "no_answer": 0, "failed": 0, "unjudged": 0}
+    assert summary["status"] == {
+        "graded": 1804,
+        "no_answer": 0,
+        "failed": 0,
+        "unjudged": 0,
+        "not_asked": 0,
+    }
     assert json.loads(json.dumps(summary, allow_nan=False)) == summary
 
 
@@ -81,7 +87,7 @@ def test_edits_of_one_video_are_one_unit():
     assert overall["videos"] == 4 and overall["ci95"][0] < 20
 
 
-def test_habits():
+def test_response_bias():
     questions = [question(n, answer=("ABCD"[n % 4],)) for n in range(40)]
     questions += [question("m1", MULTIPLE), question("m2", MULTIPLE, answer=("A", "B", "C"))]
     questions += [question(f"t{n}", TRUE_FALSE, answer=n < 3) for n in range(4)]

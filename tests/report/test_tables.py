@@ -11,13 +11,14 @@ from analysis.made_up import OPEN, by_luck, graded, make_run, question, varied
 from markdown_it import MarkdownIt
 from rich.console import Console
 
+from videoaesbench.api.results import Comparison, Result
 from videoaesbench.grading.grade import Grade, Status
-from videoaesbench.report.brief import comparison_html, summary_html
-from videoaesbench.report.comparison import comparison_of, names_of
+from videoaesbench.report.comparison import comparison_of
 from videoaesbench.report.export import write_exports
 from videoaesbench.report.table import Column, Table, to_csv, to_latex, to_markdown
 from videoaesbench.report.terminal import print_comparison, print_summary
 from videoaesbench.report.words import short_names
+from videoaesbench.tasks.quiz.comparing import names_of
 
 HOSTILE = [
     "=cmd|' /C calc'!A0",
@@ -84,7 +85,7 @@ def test_text_stays_text_in_a_terminal_and_a_notebook(tmp_path):
     comparison = comparison_of(runs)
     text = printed(print_summary, runs[0].summary) + printed(print_comparison, comparison)
     assert "\x1b" not in text and "[red]x[/blue] :smile:" in text and "[bold]b" in text
-    page = summary_html(runs[0].summary) + comparison_html(comparison)
+    page = Result(**vars(runs[0]))._repr_html_() + Comparison(comparison)._repr_html_()
     assert "<script" not in page and "<b>" not in page and "&lt;script&gt;" in page
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from typer.testing import CliRunner
 
-from videoaesbench.analysis.sheet import model_labelled
+from videoaesbench.analysis.scores import model_labelled
 from videoaesbench.api.review import export_accepted
 from videoaesbench.cli import app
 from videoaesbench.errors import InputError

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Hashable, Iterable
-from typing import Any
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -13,7 +13,16 @@ Z = 1.959963984540054  # The normal quantile behind every 95% interval.
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.intp]
-Figure = dict[str, Any]  # A JSON object with a value, its count `n` and its `ci95`.
+Interval = tuple[float, float]
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A figure with its 95% interval. Both are None where the data don't define them."""
+
+    n: int  # The observations behind it.
+    value: float | None = None
+    ci95: Interval | None = None
 
 
 def units_of(questions: Iterable[Question]) -> Ints:
@@ -23,9 +32,7 @@ def units_of(questions: Iterable[Question]) -> Ints:
 
 
 def _unit(question: Question) -> Hashable:
-    if source := question.extra.get("source_video"):
-        return (str(source),)
-    return tuple(sorted(question.videos)) or question.id
+    return question.footage or question.id
 
 
 def totals(values: Floats, units: Ints) -> Floats:
@@ -75,24 +82,30 @@ def percent(share: float) -> float:
     return round(100 * float(share), 2) + 0.0  # Adding 0.0 turns -0.0 into 0.0.
 
 
-def figure(
-    values: ArrayLike, units: ArrayLike, weights: ArrayLike | None = None, *, name: str = "value"
-) -> Figure:
-    """A mean in percent, with its count and interval."""
+def estimate(values: ArrayLike, units: ArrayLike, weights: ArrayLike | None = None) -> Estimate:
+    """The mean of values from 0 to 1, in percent. Values with one number in `units` go together.
+
+    >>> estimate([1, 1, 0, 1], units=[0, 0, 1, 2]).value
+    75.0
+    """
     scores = np.asarray(values, dtype=float)
     if not len(scores):
-        return {"n": 0, name: None, "ci95": None}
+        return Estimate(0)
     mean, low, high = mean_interval(
         scores,
         np.asarray(units, dtype=np.intp),
         None if weights is None else np.asarray(weights, dtype=float),
     )
-    return {"n": len(scores), name: percent(mean), "ci95": [percent(low), percent(high)]}
+    return Estimate(len(scores), percent(mean), (percent(low), percent(high)))
 
 
-def beyond_chance(values: Floats, units: Ints, chance: float) -> Figure:
+def beyond_chance(
+    values: Floats, units: Ints, chance: float, lowest: float = -math.inf
+) -> Estimate:
     """A mean on the scale where chance is 0 and perfect is 100."""
     if not len(values) or chance >= 1:
-        return {"n": len(values), "value": None, "ci95": None}
-    mean, *bounds = (percent((x - chance) / (1 - chance)) for x in mean_interval(values, units))
-    return {"n": len(values), "value": mean, "ci95": bounds}
+        return Estimate(len(values))
+    mean, low, high = (
+        max(lowest, percent((x - chance) / (1 - chance))) for x in mean_interval(values, units)
+    )
+    return Estimate(len(values), mean, (low, high))

@@ -3,45 +3,78 @@
 import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from itertools import combinations, product
-from typing import Any
 
-import numpy as np
-
-from videoaesbench.analysis.intervals import Figure, beyond_chance, figure
-from videoaesbench.analysis.sheet import Row
+from videoaesbench.analysis.agreement import Agreement, agreement
+from videoaesbench.analysis.intervals import Estimate, Ints, estimate, units_of
+from videoaesbench.analysis.scores import Observation
 from videoaesbench.grading.grade import AuditResult, Status
 from videoaesbench.grading.score import HUMAN, is_human
 
-Points = dict[int, list[int]]  # A judge's valid verdicts, by row.
+Points = dict[int, list[int]]  # A judge's valid verdicts, by the place of the question.
+
+
+@dataclass(frozen=True)
+class JudgedShare(Estimate):
+    of: int = 0  # Replies that were to be judged, of which `n` got a valid verdict.
+
+
+@dataclass(frozen=True)
+class PassRate(JudgedShare):
+    expected: int = 0  # The verdict that passes.
+
+
+@dataclass(frozen=True)
+class JudgeSummary:
+    judge: str
+    human: bool
+    is_model_under_test: bool
+    score: JudgedShare  # The open-ended score under this judge alone.
+    audit: dict[str, PassRate]  # By case.
+
+
+@dataclass(frozen=True, kw_only=True)
+class JudgeAgreement(Agreement):
+    a: str
+    b: str
+    between: str  # "judges", "judge_and_person", "people" or "rounds".
+
+
+@dataclass(frozen=True)
+class Judging:
+    each: list[JudgeSummary]
+    agreement: list[JudgeAgreement]
 
 
 def judging(
-    rows: Sequence[Row], named: Sequence[str], model: str, audit: Sequence[AuditResult]
-) -> dict[str, Any] | None:
-    """Describe the judges of these open-ended rows. None where there were none."""
+    open_ended: Sequence[Observation],
+    named: Sequence[str],
+    model: str,
+    audit: Sequence[AuditResult],
+) -> Judging | None:
+    """Describe the judges of these questions. None where there were none."""
     points: dict[str, Points] = {judge: {} for judge in named if judge != HUMAN}
-    for index, (_, grade, _) in enumerate(rows):
+    for index, (_, grade) in enumerate(open_ended):
         for verdict in grade.verdicts:
             own = points.setdefault(verdict.judge, {})
             if verdict.points is not None:
                 own.setdefault(index, []).append(verdict.points)
-    if not points or not rows:
+    if not points or not open_ended:
         return None
-    unit_of = {question.id: unit for question, _, unit in rows}
-    return {
-        "each": [
-            {
-                "judge": judge,
-                "human": is_human(judge),
-                "is_model_under_test": same_model(judge, model),
-                "score": _score(rows, own),
-                "audit": _audit([result for result in audit if result.judge == judge], unit_of),
-            }
-            for judge, own in points.items()
-        ],
-        "agreement": _agreements(points, [unit for _, _, unit in rows]),
-    }
+    units = units_of(question for question, _ in open_ended)
+    places = {question.id: index for index, (question, _) in enumerate(open_ended)}
+    each = [
+        JudgeSummary(
+            judge,
+            is_human(judge),
+            same_model(judge, model),
+            _score(open_ended, own, units),
+            _audit([result for result in audit if result.judge == judge], places, units),
+        )
+        for judge, own in points.items()
+    ]
+    return Judging(each, _agreements(points, units))
 
 
 def same_model(a: str, b: str) -> bool:
@@ -57,14 +90,17 @@ def _identity(spec: str) -> str:
     return re.sub(r"[-:](\d{4}-?\d\d-?\d\d|latest)$", "", name.casefold())
 
 
-def _score(rows: Sequence[Row], points: Points) -> Figure:
-    """The open-ended score under this judge alone. A refusal is 0 under any judge."""
-    scores = {i: 0.0 for i, (_, grade, _) in enumerate(rows) if grade.status is Status.NO_ANSWER}
+def _score(open_ended: Sequence[Observation], points: Points, units: Ints) -> JudgedShare:
+    """A refusal is 0 under any judge."""
+    scores = {i: 0.0 for i, (_, grade) in enumerate(open_ended) if grade.status is Status.NO_ANSWER}
     scores |= {index: sum(own) / len(own) / 2 for index, own in points.items()}
-    return figure(list(scores.values()), [rows[index][2] for index in scores]) | {"of": len(rows)}
+    mean = estimate(list(scores.values()), units[list(scores)])
+    return JudgedShare(**vars(mean), of=len(open_ended))
 
 
-def _audit(results: Sequence[AuditResult], unit_of: Mapping[str, int]) -> dict[str, Figure]:
+def _audit(
+    results: Sequence[AuditResult], places: Mapping[str, int], units: Ints
+) -> dict[str, PassRate]:
     """For each case, the share of valid verdicts that were the known right one."""
     by_case = defaultdict(list)
     for result in results:
@@ -73,12 +109,12 @@ def _audit(results: Sequence[AuditResult], unit_of: Mapping[str, int]) -> dict[s
     for case, own in by_case.items():
         valid = [result for result in own if result.points is not None]
         right = [result.points == result.expected for result in valid]
-        rate = figure(right, [unit_of.get(result.id, -1) for result in valid])
-        rates[case] = rate | {"of": len(own), "expected": own[0].expected}
+        rate = estimate(right, units[[places.get(result.id, 0) for result in valid]])
+        rates[case] = PassRate(**vars(rate), of=len(own), expected=own[0].expected)
     return rates
 
 
-def _agreements(points: Mapping[str, Points], units: Sequence[int]) -> list[dict[str, Any]]:
+def _agreements(points: Mapping[str, Points], units: Ints) -> list[JudgeAgreement]:
     """Between each two judges, and between each judge's own rounds."""
     pairings = {
         (a, b): {
@@ -90,7 +126,12 @@ def _agreements(points: Mapping[str, Points], units: Sequence[int]) -> list[dict
         for a in points
     }
     return [
-        {"a": a, "b": b, "between": _between(a, b), **_agreement(pairs, units)}
+        JudgeAgreement(
+            **vars(agreement(list(pairs.values()), units[list(pairs)])),
+            a=a,
+            b=b,
+            between=_between(a, b),
+        )
         for (a, b), pairs in pairings.items()
         if pairs
     ]
@@ -100,14 +141,3 @@ def _between(a: str, b: str) -> str:
     if a == b:
         return "rounds"
     return ("judges", "judge_and_person", "people")[is_human(a) + is_human(b)]
-
-
-def _agreement(pairs: Mapping[int, list[tuple[int, int]]], units: Sequence[int]) -> Figure:
-    """The share of equal verdicts, and Cohen's kappa in percent."""
-    same = np.array([sum(a == b for a, b in own) / len(own) for own in pairs.values()])
-    own_units = np.array([units[index] for index in pairs], dtype=np.intp)
-    first, second = np.array([pair for own in pairs.values() for pair in own]).T
-    luck = float(np.bincount(first, minlength=3) @ np.bincount(second, minlength=3))
-    return figure(same, own_units) | {
-        "kappa": beyond_chance(same, own_units, luck / len(first) ** 2)
-    }

@@ -3,36 +3,36 @@
 import json
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
 
-from videoaesbench.analysis.summary import in_order, lacks_a_judge
+from videoaesbench.analysis.scores import Observation
+from videoaesbench.analysis.summary import Summary
+from videoaesbench.grading.controls import Control
 from videoaesbench.grading.grade import Grade
-from videoaesbench.grading.score import HUMAN
 from videoaesbench.questions.question import Question
 
 
 @dataclass(frozen=True)
-class Scored:
+class ScoredRun:
     """A run, as far as a comparison needs it."""
 
     name: str
+    model: str
     questions: Sequence[Question]
-    grades: Sequence[Grade]
-    settings: Mapping[str, Any] = field(default_factory=dict)  # `Settings`, as nested dicts.
+    grades: Sequence[Grade]  # In the order of the questions.
+    summary: Summary
+    settings: Mapping[str, object] = field(default_factory=dict)  # As `flatten` gives them.
     videos: Mapping[str, str] = field(default_factory=dict)  # Content hashes by name, if known.
 
     @property
-    def control(self) -> str | None:
-        return self.settings.get("control")
+    def control(self) -> Control | None:
+        return self.summary.control
 
-    def scores(self) -> dict[str, tuple[Question, Grade]]:
+    def scores(self) -> dict[str, Observation]:
         """The questions that count toward this run's score, by id."""
-        grades = in_order(self.questions, self.grades)
-        closed_only = lacks_a_judge(self.questions, grades, self.settings.get("judges", ()))
         return {
-            question.id: (question, grade)
-            for question, grade in zip(self.questions, grades, strict=True)
-            if grade.score is not None and (question.closed or not closed_only)
+            question.id: Observation(question, grade)
+            for question, grade in zip(self.questions, self.grades, strict=True)
+            if grade.score is not None and (question.closed or not self.summary.closed_only)
         }
 
 
@@ -43,14 +43,14 @@ class Common:
     changed: int  # Ids that every run scored, but that don't name the same question in all.
 
 
-def common_questions(runs: Sequence[Scored]) -> Common:
+def common_questions(runs: Sequence[ScoredRun]) -> Common:
     tables = [run.scores() for run in runs]
     shared = [key for key in tables[0] if all(key in table for table in tables)]
-    kept = [key for key in shared if same_question([table[key][0] for table in tables], runs)]
+    kept = [key for key in shared if same_question([table[key].question for table in tables], runs)]
     return Common(
         # One run may have labels that the others lack.
-        [max((table[key][0] for table in tables), key=_labels) for key in kept],
-        [[table[key][1] for key in kept] for table in tables],
+        [max((table[key].question for table in tables), key=_labels) for key in kept],
+        [[table[key].grade for key in kept] for table in tables],
         len(shared) - len(kept),
     )
 
@@ -59,7 +59,7 @@ def _labels(question: Question) -> int:
     return bool(question.aspect) + bool(question.dimension) + bool(question.source)
 
 
-def same_question(versions: Sequence[Question], runs: Sequence[Scored]) -> bool:
+def same_question(versions: Sequence[Question], runs: Sequence[ScoredRun]) -> bool:
     """Whether each run's version has the same words, key and videos.
 
     Videos go by their content. A run that never opened them has only their names to go by.
@@ -73,9 +73,9 @@ def same_question(versions: Sequence[Question], runs: Sequence[Scored]) -> bool:
     return len(known) == len(runs) or len({question.videos for question in versions}) == 1
 
 
-def differences(runs: Sequence[Scored]) -> dict[str, dict[str, Any]]:
+def differences(runs: Sequence[ScoredRun]) -> dict[str, dict[str, object]]:
     """Each setting that isn't the same in every run, with each run's value."""
-    settings = {run.name: dict(flatten(run.settings)) | _graders(run) for run in runs}
+    settings = {run.name: run.settings for run in runs}
     names = dict.fromkeys(name for own in settings.values() for name in own)
     values = {name: {run: own.get(name) for run, own in settings.items()} for name in names}
     return {
@@ -85,18 +85,9 @@ def differences(runs: Sequence[Scored]) -> dict[str, dict[str, Any]]:
     }
 
 
-def flatten(settings: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+def flatten(settings: Mapping[str, object], prefix: str = "") -> Iterator[tuple[str, object]]:
     for name, value in settings.items():
         if isinstance(value, Mapping):
             yield from flatten(value, f"{prefix}{name}.")
         else:
             yield f"{prefix}{name}", list(value) if isinstance(value, tuple) else value
-
-
-def _graders(run: Scored) -> dict[str, list[str]]:
-    """The judges in any order are one panel. People who stand in for them count as judges."""
-    named = set(run.settings.get("judges", ()))
-    if not named or HUMAN in named:
-        people = {verdict.judge for grade in run.grades for verdict in grade.verdicts}
-        named = (named | people) - {HUMAN}
-    return {"judges": sorted(named)}

@@ -7,7 +7,7 @@ from statistics import NormalDist
 
 import numpy as np
 
-from videoaesbench.analysis.intervals import Floats, Ints, Z, totals
+from videoaesbench.analysis.intervals import Floats, Interval, Ints, Z, percent, totals
 
 ALPHA = 0.05
 POWER = 0.8
@@ -40,6 +40,11 @@ class Gap:
             return -1.0, 1.0
         root = math.sqrt(b**2 - a * c)
         return max(-1.0, float(b - root) / a), min(1.0, float(b + root) / a)
+
+    def ci95(self) -> Interval:
+        """The interval in points."""
+        low, high = self.interval()
+        return percent(low), percent(high)
 
     def _prior(self) -> float:
         """Two imagined videos, one won by each side, so that few disagreements aren't certainty."""

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Any
 
 from rich.console import Console
 
-from videoaesbench.jsonfiles import to_json
-from videoaesbench.report.words import headline
+from videoaesbench.analysis import comparison
+from videoaesbench.analysis.summary import Summary
+from videoaesbench.jsonfiles import from_json, to_json
 from videoaesbench.tasks.quiz.run import Run
 
 if TYPE_CHECKING:
@@ -26,13 +27,11 @@ class Result(Run):
     @property
     def accuracy(self) -> float | None:
         """In percent: overall, or on closed questions where nobody judged the open ones."""
-        accuracy: float | None = headline(self.summary)[1]["accuracy"]
-        return accuracy
+        return Summary.from_json(self.summary).headline.accuracy
 
     @property
     def ci95(self) -> tuple[float, float] | None:
-        interval = headline(self.summary)[1]["ci95"]
-        return (interval[0], interval[1]) if interval else None
+        return Summary.from_json(self.summary).headline.ci95
 
     def rows(self) -> list[dict[str, Any]]:
         """A row for each question, with its grade."""
@@ -54,7 +53,7 @@ class Result(Run):
     def _repr_html_(self) -> str:
         from videoaesbench.report.brief import summary_html
 
-        return summary_html(self.summary)
+        return summary_html(Summary.from_json(self.summary))
 
 
 @dataclass(frozen=True, repr=False)
@@ -78,7 +77,7 @@ class Comparison:
     def _repr_html_(self) -> str:
         from videoaesbench.report.brief import comparison_html
 
-        return comparison_html(self.summary)
+        return comparison_html(from_json(comparison.Comparison, to_json(self.summary)))
 
 
 def _as_text(show: Callable[[dict[str, Any], Console], None], summary: dict[str, Any]) -> str:

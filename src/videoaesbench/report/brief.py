@@ -3,10 +3,12 @@
 import html
 from collections.abc import Iterable
 
+from videoaesbench.analysis.comparison import Comparison
+from videoaesbench.analysis.summary import Summary
 from videoaesbench.report.comparison_tables import comparison_tables
 from videoaesbench.report.run_tables import run_tables
 from videoaesbench.report.table import Table, to_html
-from videoaesbench.report.words import Json, headline_sentence, warnings
+from videoaesbench.report.words import headline_sentence, warnings
 
 _STYLE = (
     "<style>.videoaesbench caption{caption-side:top;text-align:left;font-weight:600;"
@@ -15,11 +17,11 @@ _STYLE = (
 )
 
 
-def brief_run_tables(summary: Json) -> list[Table]:
+def brief_run_tables(summary: Summary) -> list[Table]:
     return [t for key, t in run_tables(summary).items() if key not in ("rules", "probe_curves")]
 
 
-def brief_comparison_tables(comparison: Json) -> list[Table]:
+def brief_comparison_tables(comparison: Comparison) -> list[Table]:
     tables = comparison_tables(comparison)
     return [
         tables[key]
@@ -28,12 +30,12 @@ def brief_comparison_tables(comparison: Json) -> list[Table]:
     ]
 
 
-def summary_html(summary: Json) -> str:
+def summary_html(summary: Summary) -> str:
     return _notebook([headline_sentence(summary), *warnings(summary)], brief_run_tables(summary))
 
 
-def comparison_html(comparison: Json) -> str:
-    sentences = [*comparison["findings"], *comparison["caveats"]]
+def comparison_html(comparison: Comparison) -> str:
+    sentences = [*comparison.findings, *comparison.caveats]
     return _notebook(sentences, brief_comparison_tables(comparison))
 
 

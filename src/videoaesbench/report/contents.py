@@ -3,15 +3,18 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from videoaesbench.analysis.compare import compare_runs
+from videoaesbench.analysis.comparison import Comparison
+from videoaesbench.analysis.summary import Summary
 from videoaesbench.errors import InputError
 from videoaesbench.questions.taxonomy import QuestionType
 from videoaesbench.report.charts import comparison_charts, run_charts
-from videoaesbench.report.comparison import comparison_of, names_of
 from videoaesbench.report.comparison_tables import comparison_tables
 from videoaesbench.report.drawing import Chart
-from videoaesbench.report.run_tables import run_tables
+from videoaesbench.report.run_tables import cost_table, run_tables
 from videoaesbench.report.table import Column, Table
-from videoaesbench.report.words import Json, headline, label
+from videoaesbench.report.words import label
+from videoaesbench.tasks.quiz.comparing import scored_runs
 from videoaesbench.tasks.quiz.run import Run
 
 # From arXiv:2601.21915, as others report it: single, multiple, True/False, open-ended, overall.
@@ -24,10 +27,10 @@ _PUBLISHED = {
 
 
 @dataclass(frozen=True)
-class Part:
+class Section:
     """A run's summary or a comparison, with its tables and charts by key."""
 
-    results: Json
+    results: Summary | Comparison
     tables: dict[str, Table]
     charts: dict[str, Chart]
 
@@ -35,29 +38,34 @@ class Part:
 @dataclass(frozen=True)
 class Contents:
     runs: dict[str, Run]  # By their distinct names.
-    each: dict[str, Part]
-    main: Part  # The comparison, or the only run.
+    each: dict[str, Section]
+    main: Section  # The comparison, or the only run.
 
 
 def contents_of(runs: Sequence[Run]) -> Contents:
     if not runs:
         raise InputError("a report needs at least one run.")
-    named = dict(zip(names_of(runs), runs, strict=True))
+    scored = scored_runs(runs)
+    named = {each.name: run for each, run in zip(scored, runs, strict=True)}
+    summaries = {run.name: run.summary for run in scored}
     each = {
-        name: Part(run.summary, run_tables(run.summary), run_charts(run.summary))
-        for name, run in named.items()
+        name: Section(summary, run_tables(summary), run_charts(summary))
+        for name, summary in summaries.items()
     }
+    for name, run in named.items():
+        if by_model := run.summary.get("usage", {}).get("by_model"):
+            each[name].tables["cost"] = cost_table(by_model)
     main = next(iter(each.values()))
     if len(runs) > 1:
-        comparison = comparison_of(runs)
-        charts = comparison_charts(comparison, {name: run.summary for name, run in named.items()})
-        main = Part(comparison, comparison_tables(comparison) | _costs(each), charts)
-    if official := {name: run for name, run in named.items() if run.info.data.official}:
+        comparison = compare_runs(scored)
+        charts = comparison_charts(comparison, summaries)
+        main = Section(comparison, comparison_tables(comparison) | _costs(each), charts)
+    if official := {name: summaries[name] for name, run in named.items() if run.info.data.official}:
         main.tables["published"] = _published(official)
     return Contents(named, each, main)
 
 
-def _costs(each: dict[str, Part]) -> dict[str, Table]:
+def _costs(each: dict[str, Section]) -> dict[str, Table]:
     costs = {name: part.tables["cost"] for name, part in each.items() if "cost" in part.tables}
     if not costs:
         return {}
@@ -66,14 +74,14 @@ def _costs(each: dict[str, Part]) -> dict[str, Table]:
     return {"cost": Table("cost", "Cost", columns, rows)}
 
 
-def _published(runs: dict[str, Run]) -> Table:
+def _published(runs: dict[str, Summary]) -> Table:
     rows: list[list[object]] = []
-    for name, run in runs.items():
-        scores = [*map(run.summary["by_type"].get, QuestionType), run.summary["overall"]]
-        count = headline(run.summary)[1]["n"]
-        control = f", {run.summary['control']} control" if run.summary["control"] else ""
+    for name, summary in runs.items():
+        scores = [*map(summary.by_type.get, QuestionType), summary.overall]
+        count = summary.headline.n
+        control = f", {summary.control} control" if summary.control else ""
         origin = f"measured here, n = {count:,}{control}"
-        rows.append([name, origin, *(score and score["accuracy"] for score in scores)])
+        rows.append([name, origin, *(score and score.accuracy for score in scores)])
     return Table(
         "published",
         "Beside the published results (reported, and made under settings that we don't know)",

@@ -3,10 +3,11 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from videoaesbench.analysis.comparison import Comparison
 from videoaesbench.files import write_atomic
 from videoaesbench.questions.taxonomy import SLICES
 from videoaesbench.report.comparison_tables import score_grid
-from videoaesbench.report.contents import Part, contents_of
+from videoaesbench.report.contents import Section, contents_of
 from videoaesbench.report.drawing import to_pdf, to_svg
 from videoaesbench.report.table import to_csv, to_latex, to_markdown
 from videoaesbench.tasks.quiz.run import Run
@@ -17,7 +18,7 @@ def write_exports(runs: Sequence[Run], folder: Path) -> list[Path]:
     """With several runs, the comparison's files lie in `folder` and each run's in one below."""
     contents = contents_of(runs)
     parts = {folder: contents.main}
-    if len(runs) > 1:
+    if isinstance(contents.main.results, Comparison):
         grids = (score_grid(contents.main.results, field) for field in SLICES)
         contents.main.tables.update({grid.key: grid for grid in grids if grid.rows})
         for number, (name, part) in enumerate(contents.each.items(), 1):
@@ -30,7 +31,7 @@ def write_exports(runs: Sequence[Run], folder: Path) -> list[Path]:
     return written
 
 
-def _files(part: Part) -> Iterator[tuple[str, str | bytes]]:
+def _files(part: Section) -> Iterator[tuple[str, str | bytes]]:
     for key, table in part.tables.items():
         yield f"{key}.md", to_markdown(table)
         yield f"{key}.tex", to_latex(table)

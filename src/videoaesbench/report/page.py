@@ -7,6 +7,7 @@ from pathlib import Path
 import jinja2
 from markupsafe import Markup
 
+from videoaesbench.analysis.comparison import Comparison
 from videoaesbench.analysis.matching import flatten
 from videoaesbench.files import write_atomic
 from videoaesbench.report import words
@@ -30,7 +31,9 @@ def write_report(runs: Sequence[Run], out: Path) -> None:
         **vars(contents),
         several=len(runs) > 1,
         probes=[key for key in contents.main.charts if key.startswith("probe_")],
-        inks=inks_of(contents.main.results) if len(runs) > 1 else {},
+        inks=inks_of(contents.main.results)
+        if isinstance(contents.main.results, Comparison)
+        else {},
     )
     room = max(MOST_BYTES - len(scores.encode(errors="backslashreplace")), MOST_BYTES // 10)
     data, notes = question_data(contents.runs, out.parent, room)
@@ -64,7 +67,7 @@ def _template(name: str) -> jinja2.Template:
         plural=plural,
         printable=printable,
     )
-    environment.globals.update(words=words, asdict=asdict, settings=_settings)
+    environment.globals.update(words=words, settings=_settings)
     return environment.get_template(name)
 
 

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from videoaesbench.analysis.probes import RELIABLE
+from videoaesbench.analysis.intervals import Interval
+from videoaesbench.analysis.probes import RELIABLE, Curve
 from videoaesbench.report.drawing import Chart, Dot, Label, Line, Shape
-from videoaesbench.report.words import Json
 from videoaesbench.text import one_line
 
 _TRACK = 0.86  # The rest of the width holds the value.
@@ -17,21 +17,21 @@ Inks = Mapping[str, str]  # Each series' ink, by its name.
 
 @dataclass(frozen=True)
 class Mark:
-    value: float
-    ci95: Sequence[float]
+    value: float | None
+    ci95: Interval | None
     ink: str = "s0"
     chance: float | None = None
 
 
 @dataclass(frozen=True)
-class Row:
+class DotRow:
     label: str
     count: int
     marks: Sequence[Mark]
 
 
 def dot_plot(
-    key: str, title: str, rows: Sequence[Row], legend: Inks, low: int = 0, high: int = 100
+    key: str, title: str, rows: Sequence[DotRow], legend: Inks, low: int = 0, high: int = 100
 ) -> Chart:
     """For each row, a line for each series: its score, its interval and the chance level."""
 
@@ -48,6 +48,8 @@ def dot_plot(
         for mark in row.marks:
             y += 16
             shapes.append(Line(0, y, _TRACK, y, "track", 2))
+            if mark.value is None or mark.ci95 is None:
+                continue
             shapes.append(Line(across(mark.ci95[0]), y, across(mark.ci95[1]), y, mark.ink, 7, 0.35))
             if mark.chance is not None:
                 x = across(mark.chance)
@@ -68,15 +70,15 @@ def dot_plot(
     return Chart(key, title, y + 42, shapes)
 
 
-def curve_plot(key: str, title: str, curves: Mapping[str, Json], inks: Inks) -> Chart:
+def curve_plot(key: str, title: str, curves: Mapping[str, Curve], inks: Inks) -> Chart:
     """Accuracy against strength, for each run. Strengths are spaced evenly, in order."""
-    strengths = sorted({p["strength"] for curve in curves.values() for p in curve["points"]})
+    strengths = sorted({p.strength for curve in curves.values() for p in curve.points})
     several = len(inks) > 1
     shapes: list[Shape] = []
     top = 0.0
     for name, curve in curves.items():
         shapes.append(Dot(0.012, top + 8, inks[name], 4))
-        words = f"{_shortened(name, 16)}: {curve['words']}" if several else curve["words"]
+        words = f"{_shortened(name, 16)}: {curve.words}" if several else curve.words
         shapes.append(Label(0.012, top + 12, one_line(words, 48), size=12, bold=True, nudge=10))
         top += 18
     top += 14
@@ -94,19 +96,20 @@ def curve_plot(key: str, title: str, curves: Mapping[str, Json], inks: Inks) -> 
         shapes.append(Label(0.1, down(level) + 4, f"{level}", "soft", "end", 11, nudge=-6))
     for number, (name, curve) in enumerate(curves.items()):
         shift = number - (len(curves) - 1) / 2
-        scored = [point for point in curve["points"] if point["n"]]
+        scored = [point for point in curve.points if point.n]
         points = [
-            (across(p["strength"], shift), *map(down, (p["accuracy"], *p["ci95"], p["chance"])))
+            (across(p.strength, shift), *map(down, (p.accuracy, *p.ci95, p.chance or 0)))
             for p in scored
+            if p.accuracy is not None and p.ci95
         ]
         # The unchanged clips are another task, so no line joins them to the rest.
-        start = sum(not point["strength"] for point in scored)
+        start = sum(not point.strength for point in scored)
         shapes += [*_curve(points[:start], inks[name]), *_curve(points[start:], inks[name])]
     for strength in strengths[:: 1 + len(strengths) // 9]:
         tick = f"{strength:g}" if strength else "none"
         shapes.append(Label(across(strength), down(0) + 18, tick, "soft", "middle", 11))
-    unit = one_line(next(iter(curves.values()))["unit"], 44)
-    counts = [point["n"] for curve in curves.values() for point in curve["points"]]
+    unit = one_line(next(iter(curves.values())).unit, 44)
+    counts = [point.n for curve in curves.values() for point in curve.points]
     each = " to ".join(map(str, sorted({min(counts), max(counts)})))
     shapes.append(Label(0.55, down(0) + 35, unit, "ink", "middle", 11))
     shapes.append(Label(0.55, down(0) + 51, f"n = {each} a point", "soft", "middle", 11))

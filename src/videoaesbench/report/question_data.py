@@ -13,9 +13,9 @@ from videoaesbench.analysis.matching import same_question
 from videoaesbench.grading.grade import Grade, Status
 from videoaesbench.questions.question import Question, spelt
 from videoaesbench.questions.taxonomy import SLICES
-from videoaesbench.report.comparison import scored
 from videoaesbench.report.thumbnails import ContactSheet, SampledVideo, is_unchanged, load_sheets
 from videoaesbench.report.words import label, short_names
+from videoaesbench.tasks.quiz.comparing import scored_runs
 from videoaesbench.tasks.quiz.plan import frames_shown
 from videoaesbench.tasks.quiz.run import RESULTS, Run
 from videoaesbench.text import plural
@@ -28,7 +28,7 @@ _SHEETS_SHARE = 0.97  # Of the room that is left. The rest says which frames eac
 
 
 @dataclass
-class Item:
+class AnsweredQuestion:
     """One question, with each run's own copy of it and its grade."""
 
     question: Question
@@ -94,10 +94,10 @@ def _link(path: Path, folder: Path) -> str | None:
     return quote(os.fsencode(relative.as_posix()))
 
 
-def _items(runs: Mapping[str, Run]) -> list[Item]:
+def _items(runs: Mapping[str, Run]) -> list[AnsweredQuestion]:
     """Every question of any run. One id can name different questions in different runs."""
-    sides = [scored(run, name) for name, run in runs.items()]
-    by_id: dict[str, list[Item]] = {}
+    sides = scored_runs(list(runs.values()))
+    by_id: dict[str, list[AnsweredQuestion]] = {}
     for place, run in enumerate(runs.values()):
         for question, grade in zip(run.questions, run.grades, strict=True):
             versions = by_id.setdefault(question.id, [])
@@ -108,12 +108,15 @@ def _items(runs: Mapping[str, Run]) -> list[Item]:
                     item.answers[place] = (question, grade)
                     break
             else:
-                versions.append(Item(question, {place: (question, grade)}))
+                versions.append(AnsweredQuestion(question, {place: (question, grade)}))
     return [item for versions in by_id.values() for item in versions]
 
 
 def _fit(
-    items: Sequence[Item], runs: Sequence[Run], links: Mapping[str, str | None], room: int
+    items: Sequence[AnsweredQuestion],
+    runs: Sequence[Run],
+    links: Mapping[str, str | None],
+    room: int,
 ) -> tuple[str, int, list[str]]:
     """The words as JSON, the number of questions in them, and notes on what was cut."""
     for length in _LENGTHS:
@@ -153,7 +156,10 @@ class _Texts:
 
 
 def _words(
-    items: Sequence[Item], runs: Sequence[Run], links: Mapping[str, str | None], text: _Texts
+    items: Sequence[AnsweredQuestion],
+    runs: Sequence[Run],
+    links: Mapping[str, str | None],
+    text: _Texts,
 ) -> str:
     rows = [
         {
@@ -174,19 +180,21 @@ def _words(
     return _embed({"fields": list(SLICES), "questions": rows, "texts": list(text.numbers)})
 
 
-def _tag(item: Item, field: str) -> str | None:
+def _tag(item: AnsweredQuestion, field: str) -> str | None:
     values = (getattr(question, field) for question, _ in item.answers.values())
     return next((label(str(value)) for value in values if value), None)
 
 
-def _clips(item: Item, runs: Sequence[Run], links: Mapping[str, str | None]) -> list[str | None]:
+def _clips(
+    item: AnsweredQuestion, runs: Sequence[Run], links: Mapping[str, str | None]
+) -> list[str | None]:
     for place, (question, _) in item.answers.items():
         if all(video in runs[place].videos for video in question.videos):
             return [links.get(runs[place].videos[video].digest) for video in question.videos]
     return []
 
 
-def _answer(item: Item, place: int, text: _Texts) -> dict[str, Any]:
+def _answer(item: AnsweredQuestion, place: int, text: _Texts) -> dict[str, Any]:
     question, grade = item.answers[place]
     row = _grade(grade, text)
     if question.videos != item.question.videos:  # The same videos, under this run's names.

@@ -1,12 +1,14 @@
 """The tables of one run."""
 
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterator, Mapping
 
+from videoaesbench.analysis.intervals import Estimate
 from videoaesbench.analysis.probes import RELIABLE
+from videoaesbench.analysis.scores import Score
+from videoaesbench.analysis.summary import Summary
 from videoaesbench.questions.taxonomy import SLICES
 from videoaesbench.report.table import Column, Table
-from videoaesbench.report.words import Json, label, titled
+from videoaesbench.report.words import label, titled
 
 N = Column("n", "share")
 INTERVAL = Column("95% interval", "interval")
@@ -21,48 +23,50 @@ AUDIT_CASES = {
 }
 
 
-def run_tables(summary: Json) -> dict[str, Table]:
+def run_tables(summary: Summary) -> dict[str, Table]:
     """Every table that has something to say, by key."""
     tables = [
         _scores(summary),
         *(_slices(summary, field) for field in SLICES),
-        _habits(summary),
+        _bias(summary),
         _rules(summary),
         *_judging(summary),
         *_probes(summary),
-        _usage(summary),
     ]
     return {table.key: table for table in tables if table.rows}
 
 
-def cells(figure: Json) -> list[Any]:
+def cells(figure: Score | Estimate) -> list[object]:
     """A figure under the columns of `SCORE`."""
-    value = figure["accuracy"] if "accuracy" in figure else figure["value"]
-    return [(figure["n"], figure.get("of", figure["n"])), value, figure["ci95"]]
+    return [(figure.n, getattr(figure, "of", figure.n)), figure.value, figure.ci95]
 
 
-def _scores(summary: Json) -> Table:
-    main = summary["overall"] or summary["closed"]
-    figures = {
-        "Overall": summary["overall"],
-        "Closed questions": summary["closed"] if summary["closed"]["of"] else None,
-        "Exact match": summary["exact_match"] if summary["closed"]["of"] else None,
-        "Chance-corrected": main["chance_corrected"],
+def _scores(summary: Summary) -> Table:
+    main = summary.headline
+    figures: dict[str, Score | Estimate | None] = {
+        "Overall": summary.overall,
+        "Closed questions": summary.closed if summary.closed.of else None,
+        "Exact match": summary.exact_match if summary.closed.of else None,
+        "Chance-corrected": main.chance_corrected,
         **{
             f"Macro average by {field}": figure
-            for field, figure in summary["macro"].items()
-            if figure["slices"] > 1
+            for field, figure in summary.macro.items()
+            if figure.slices > 1
         },
     }
-    rows = [[name, *cells(f), f.get("chance")] for name, f in figures.items() if f]
+    rows = [
+        [name, *cells(f), f.chance if isinstance(f, Score) else None]
+        for name, f in figures.items()
+        if f
+    ]
     title = titled("Scores", summary, dimensions=True)
     return Table("scores", title, [Column("Measure"), *SCORE, _CHANCE], rows)
 
 
-def _slices(summary: Json, field: str) -> Table:
+def _slices(summary: Summary, field: str) -> Table:
     rows = [
-        [label(name), *cells(own), own["chance"], (own["chance_corrected"] or {}).get("value")]
-        for name, own in summary[f"by_{field}"].items()
+        [label(name), *cells(own), own.chance, own.chance_corrected and own.chance_corrected.value]
+        for name, own in summary.by(field).items()
     ]
     return Table(
         f"by_{field}",
@@ -72,44 +76,43 @@ def _slices(summary: Json, field: str) -> Table:
     )
 
 
-def _habits(summary: Json) -> Table:
-    habits, rows = summary["habits"], []
-    if lean := habits.get("single_choice", {}).get("lean"):
+def _bias(summary: Summary) -> Table:
+    bias, rows = summary.response_bias, []
+    if (single := bias.single_choice) and (lean := single.lean):
         rows += [
-            [f"Single choice: chose {letter}", *cells(share), share["keys"]]
-            for letter, share in habits["single_choice"]["letters"].items()
+            [f"Single choice: chose {letter}", *cells(share), share.keys]
+            for letter, share in single.letters.items()
         ]
-        verdict = "real" if lean["real"] else "could be noise"
-        rows.append([f"Lean to {lean['letter']} ({verdict})", *cells(lean), None])
-    for name, figure in habits.get("multiple_choice", {}).items():
-        rows.append([f"Multiple choice: {name}", *cells(figure), None])
-    if true_false := habits.get("true_false"):
-        said_true = true_false["share_true"]
-        rows.append(
-            ["True/False: balanced accuracy", *cells(true_false["balanced_accuracy"]), None]
-        )
-        rows.append(["True/False: said True", *cells(said_true), said_true["keys"]])
-    if summary["no_answer"]["n"]:
-        rows.append(["Gave no answer", *cells(summary["no_answer"]), None])
+        verdict = "real" if lean.real else "could be noise"
+        rows.append([f"Lean to {lean.letter} ({verdict})", *cells(lean), None])
+    if multiple := bias.multiple_choice:
+        rows.append(["Multiple choice: precision", *cells(multiple.precision), None])
+        rows.append(["Multiple choice: recall", *cells(multiple.recall), None])
+    if true_false := bias.true_false:
+        said_true = true_false.share_true
+        rows.append(["True/False: balanced accuracy", *cells(true_false.balanced_accuracy), None])
+        rows.append(["True/False: said True", *cells(said_true), said_true.keys])
+    if summary.no_answer.n:
+        rows.append(["Gave no answer", *cells(summary.no_answer), None])
     columns = [Column("Measure"), N, Column("%", "percent"), INTERVAL, Column("Keys", "percent")]
-    return Table("habits", titled("Answering habits", summary, scores=False), columns, rows)
+    return Table("response_bias", titled("Response bias", summary, scores=False), columns, rows)
 
 
-def _rules(summary: Json) -> Table:
+def _rules(summary: Summary) -> Table:
     columns = [Column("Rule"), Column("Replies", "count")]
-    return Table("rules", "How replies were read", columns, list(summary["rules"].items()))
+    return Table("rules", "How replies were read", columns, list(summary.rules.items()))
 
 
-def _judging(summary: Json) -> Iterator[Table]:
-    if not summary["judging"]:
+def _judging(summary: Summary) -> Iterator[Table]:
+    if not summary.judging:
         return
-    judges, agreement = summary["judging"]["each"], summary["judging"]["agreement"]
+    judges, agreement = summary.judging.each, summary.judging.agreement
     yield Table(
         "judges",
         titled("Open-ended score by judge", summary, scores=False),
         [Column("Judge"), *SCORE],
         [
-            [j["judge"] + " (the model under test)" * j["is_model_under_test"], *cells(j["score"])]
+            [j.judge + " (the model under test)" * j.is_model_under_test, *cells(j.score)]
             for j in judges
         ],
     )
@@ -118,9 +121,9 @@ def _judging(summary: Json) -> Iterator[Table]:
         titled("Judge audit", summary, scores=False),
         [Column("Judge"), Column("Check"), N, Column("Passed", "percent"), INTERVAL],
         [
-            [judge["judge"], AUDIT_CASES.get(case, case), *cells(rate)]
+            [judge.judge, AUDIT_CASES.get(case, case), *cells(rate)]
             for judge in judges
-            for case, rate in judge["audit"].items()
+            for case, rate in judge.audit.items()
         ],
     )
     yield Table(
@@ -129,23 +132,23 @@ def _judging(summary: Json) -> Iterator[Table]:
         [Column("Between"), N, Column("Same", "percent"), INTERVAL, Column("Kappa", "percent")],
         [
             [
-                f"Rounds of {pair['a']}" if pair["a"] == pair["b"] else f"{pair['a']}, {pair['b']}",
+                f"Rounds of {pair.a}" if pair.a == pair.b else f"{pair.a}, {pair.b}",
                 *cells(pair),
-                None if pair["kappa"]["value"] is None else pair["kappa"]["value"] / 100,
+                None if pair.kappa.value is None else pair.kappa.value / 100,
             ]
             for pair in agreement
         ],
     )
 
 
-def _probes(summary: Json) -> Iterator[Table]:
-    curves = summary["probes"] or {}
+def _probes(summary: Summary) -> Iterator[Table]:
+    curves = summary.probes or {}
     yield Table(
         "thresholds",
         titled("Smallest change noticed", summary),
         [Column("Edit"), Column("n", "count"), Column("Smallest change")],
         [
-            [label(edit), sum(point["n"] for point in curve["points"]), curve["words"]]
+            [label(edit), sum(point.n for point in curve.points), curve.words]
             for edit, curve in curves.items()
         ],
         f"Noticed: {RELIABLE:.0%} right or more at this strength and every greater one, "
@@ -156,14 +159,14 @@ def _probes(summary: Json) -> Iterator[Table]:
         titled("Probe accuracy by strength", summary),
         [Column("Edit"), Column("Strength", "number"), Column("Unit"), *SCORE, _CHANCE],
         [
-            [label(edit), point["strength"], curve["unit"], *cells(point), point["chance"]]
+            [label(edit), point.strength, curve.unit, *cells(point), point.chance]
             for edit, curve in curves.items()
-            for point in curve["points"]
+            for point in curve.points
         ],
     )
 
 
-def _usage(summary: Json) -> Table:
+def cost_table(by_model: Mapping[str, Mapping[str, object]]) -> Table:
     columns = {
         "calls": Column("Calls", "count"),
         "input_tokens": Column("Tokens in", "count"),
@@ -171,6 +174,5 @@ def _usage(summary: Json) -> Table:
         "median_seconds": Column("Median s", "seconds"),
         "cost": Column("US$", "dollars"),
     }
-    by_model = (summary.get("usage") or {}).get("by_model", {})
     rows = [[model, *(own.get(key) for key in columns)] for model, own in by_model.items()]
     return Table("cost", "Cost", [Column("Model"), *columns.values()], rows)

@@ -1,7 +1,8 @@
 """Results in a terminal. Everything is printed as `Text`, so nothing is read as markup."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from typing import Any
 
 from rich import box
 from rich.console import Console
@@ -9,40 +10,50 @@ from rich.table import Column
 from rich.table import Table as Grid
 from rich.text import Text
 
+from videoaesbench.analysis.comparison import Comparison
+from videoaesbench.analysis.summary import Summary
+from videoaesbench.jsonfiles import from_json, to_json
 from videoaesbench.questions.taxonomy import SLICES
 from videoaesbench.report.brief import brief_comparison_tables, brief_run_tables
 from videoaesbench.report.comparison_tables import score_grid
+from videoaesbench.report.run_tables import cost_table
 from videoaesbench.report.table import Table
-from videoaesbench.report.words import Json, headline_sentence, set_name, warnings
+from videoaesbench.report.words import headline_sentence, set_name, warnings
+from videoaesbench.tasks.quiz.run import DataInfo
 from videoaesbench.text import one_line
 
 _MOST_ROWS = 40
 _MOST_COLUMNS = 4  # Of runs side by side, in 80 characters.
 
 
-def print_summary(summary: Json, console: Console) -> None:
+def print_summary(stored: Mapping[str, Any], console: Console) -> None:
     """The score comes last, where it is still on screen."""
+    summary = Summary.from_json(stored)
     for table in brief_run_tables(summary):
         _print_table(table, console)
-    if "data" in summary:
-        control = f" ({summary['control']} control)" if summary["control"] else ""
-        _say([f"{summary['model']}{control} on {set_name(summary['data'])}"], console)
+    if "data" in stored:
+        if by_model := stored["usage"]["by_model"]:
+            _print_table(cost_table(by_model), console)
+        control = f" ({summary.control} control)" if summary.control else ""
+        data = from_json(DataInfo, to_json(stored["data"]))
+        _say([f"{stored['model']}{control} on {set_name(data)}"], console)
     _say([headline_sentence(summary)], console, "bold")
-    _say(warnings(summary), console, "yellow")
+    _say([*warnings(summary), *stored.get("notes", ())], console, "yellow")
 
 
-def print_comparison(comparison: Json, console: Console) -> None:
-    if len(comparison["runs"]) <= _MOST_COLUMNS:
+def print_comparison(stored: Mapping[str, Any], console: Console) -> None:
+    comparison = from_json(Comparison, to_json(stored))
+    if len(comparison.runs) <= _MOST_COLUMNS:
         for field in SLICES:
-            if len(comparison[f"by_{field}"]) > 1:
+            if len(comparison.by(field)) > 1:
                 _print_table(score_grid(comparison, field), console)
     for table in reversed(brief_comparison_tables(comparison)):
         _print_table(table, console)
     bullets = Grid.grid(Column(), Column(overflow="fold"), padding=(0, 1))
-    for finding in comparison["findings"]:
+    for finding in comparison.findings:
         bullets.add_row("-", Text(one_line(finding, 2000)))
     console.print(bullets)
-    _say(comparison["caveats"], console, "yellow")
+    _say(comparison.caveats, console, "yellow")
 
 
 def _say(sentences: Iterable[str], console: Console, style: str = "") -> None:

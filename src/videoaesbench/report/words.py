@@ -1,13 +1,17 @@
 """Names and sentences that the terminal, the page and the exports share."""
 
 import re
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import dataclass
 
+from videoaesbench.analysis.comparison import Comparison
+from videoaesbench.analysis.findings import doubts
+from videoaesbench.analysis.intervals import Estimate
+from videoaesbench.analysis.scores import Score
+from videoaesbench.analysis.summary import Summary
 from videoaesbench.questions.taxonomy import SLICES
+from videoaesbench.tasks.quiz.run import DataInfo
 from videoaesbench.text import one_line, plural
-
-Json = Mapping[str, Any]
 
 _LABELS = {
     name: name.replace("_", " ").capitalize() for names in SLICES.values() for name in names
@@ -25,25 +29,27 @@ def label(name: str) -> str:
     return _LABELS.get(name) or one_line(name, 80)
 
 
-def titled(title: str, results: Json, *, dimensions: bool = False, scores: bool = True) -> str:
+def titled(
+    title: str, results: Summary | Comparison, *, dimensions: bool = False, scores: bool = True
+) -> str:
     """Add what a reader of this table or chart alone must know."""
-    labelled = results["model_labelled"]
+    labelled = results.model_labelled
     marks = []
-    if scores and results["closed_only"]:
+    if scores and results.closed_only:
         marks.append("closed questions only")
     if "questions" in labelled or (dimensions and "dimensions" in labelled):
         marks.append("model-labelled")
-    if scores and not results.get("complete", True):
+    if scores and isinstance(results, Summary) and not results.complete:
         marks.append("incomplete run")
-    if scores and results.get("control"):
-        marks.append(f"{results['control']} control")
+    if scores and isinstance(results, Summary) and results.control:
+        marks.append(f"{results.control} control")
     return f"{title} ({', '.join(marks)})" if marks else title
 
 
-def set_name(data: Json) -> str:
-    if data["official"]:
-        return f"{data['name']}, the official set"
-    return f"{data['name']}, which is not the official set"
+def set_name(data: DataInfo) -> str:
+    if data.official:
+        return f"{data.name}, the official set"
+    return f"{data.name}, which is not the official set"
 
 
 def short_names(names: Sequence[str]) -> dict[str, str]:
@@ -58,87 +64,69 @@ def short_names(names: Sequence[str]) -> dict[str, str]:
     return short if worthwhile else {name: name for name in names}
 
 
-def interval(figure: Json) -> str:
-    return f"{figure['ci95'][0]:.1f} to {figure['ci95'][1]:.1f}"
+def interval(score: Score | Estimate) -> str:
+    return f"{score.ci95[0]:.1f} to {score.ci95[1]:.1f}" if score.ci95 else "undefined"
 
 
-def headline(summary: Json) -> tuple[str, Json]:
-    """The score that a run is known by, and its name."""
-    if summary["overall"] is None:
-        return "Closed questions", summary["closed"]
-    return "Overall", summary["overall"]
+def headline_name(summary: Summary) -> str:
+    return "Closed questions" if summary.closed_only else "Overall"
 
 
-def headline_sentence(summary: Json) -> str:
-    name, score = headline(summary)
-    if score["accuracy"] is None:
+def headline_sentence(summary: Summary) -> str:
+    name, score = headline_name(summary), summary.headline
+    if score.accuracy is None:
         return "No question has a score."
-    chance = f", chance {score['chance']:.1f}%" if score["chance"] else ""
-    unanswered = summary["no_answer"]["value"]
+    chance = f", chance {score.chance:.1f}%" if score.chance else ""
+    unanswered = summary.no_answer.value
     silent = f", no answer {unanswered:.1f}%" if unanswered else ""
     return (
-        f"{name}: {score['accuracy']:.2f}% (95% interval {interval(score)}), "
-        f"n = {score['n']:,}{chance}{silent}."
+        f"{name}: {score.accuracy:.2f}% (95% interval {interval(score)}), "
+        f"n = {score.n:,}{chance}{silent}."
     )
 
 
-def warnings(summary: Json) -> list[str]:
+def warnings(summary: Summary) -> list[str]:
     """What qualifies a run's score, and what to do about it."""
     notes = doubts(summary)
-    if summary["cut_off"]:
-        count = plural(summary["cut_off"], "question")
+    if summary.cut_off:
+        count = plural(summary.cut_off, "question")
         notes.append(f"Not scored, since the reply was cut off: {count}. Raise --max-tokens.")
-    if summary["closed_only"]:
-        count = plural(summary["by_type"]["open_ended"]["of"], "open-ended question")
+    if summary.closed_only:
+        count = plural(summary.by_type["open_ended"].of, "open-ended question")
         notes.append(f"With no judge, there is no overall score. Add --judge to grade {count}.")
-    return [*notes, *summary.get("notes", ())]
-
-
-def doubts(summary: Json) -> list[str]:
-    """Reasons not to take a run's score as it stands."""
-    notes = [] if summary["complete"] else [_incomplete(summary)]
-    for judge in summary["judging"]["each"] if summary["judging"] else ():
-        if judge["is_model_under_test"]:
-            notes.append(f"{judge['judge']} judged its own replies, and may favour them.")
-        if any(rate["n"] and rate["value"] < 50 for rate in judge["audit"].values()):
-            notes.append(f"{judge['judge']} failed the judge audit, so doubt the open-ended score.")
     return notes
 
 
-def _incomplete(summary: Json) -> str:
-    status, reach = summary["status"], summary["reach"]
-    causes = ["failed"] if summary["closed_only"] else ["failed", "unjudged"]
-    sentence = f"Incomplete: {', '.join(f'{status[c]:,} {c}' for c in causes if status[c])}."
-    if reach:
-        sentence += (
-            f" {reach['coverage']:g}% of the questions have a score; the final score can lie "
-            f"anywhere from {reach['lowest']:.2f}% to {reach['highest']:.2f}%."
-        )
-    return sentence
-
-
-def rank_labels(comparison: Json) -> dict[str, str]:
+def rank_labels(comparison: Comparison) -> dict[str, str]:
     """Each run's rank, with "=" where it is shared."""
-    ranks = [entry["rank"] for entry in comparison["ranking"]]
+    ranks = [entry.rank for entry in comparison.ranking]
     return {
-        entry["name"]: f"{entry['rank']}{'=' * (ranks.count(entry['rank']) > 1)}"
-        for entry in comparison["ranking"]
+        entry.name: f"{entry.rank}{'=' * (ranks.count(entry.rank) > 1)}"
+        for entry in comparison.ranking
     }
 
 
-def extremes(summary: Json) -> dict[str, Any] | None:
+@dataclass(frozen=True)
+class Extremes:
+    strongest: dict[str, Score]  # By the dimension's label.
+    weakest: dict[str, Score]
+    overlap: bool  # Whether the intervals of the two ends do.
+
+
+def extremes(summary: Summary) -> Extremes | None:
     """The strongest and weakest dimensions, up to three of each. None if no two differ."""
-    scored = [(label(name), own) for name, own in summary["by_dimension"].items() if own["n"]]
-    # Among equal scores, the better attested comes nearer to its end of the list.
-    best = sorted(scored, key=lambda item: (-item[1]["accuracy"], -item[1]["n"]))
-    worst = sorted(scored, key=lambda item: (item[1]["accuracy"], -item[1]["n"]))
-    if len(scored) < 2 or best[0][1]["accuracy"] == worst[0][1]["accuracy"]:
+    scores = {label(name): own for name, own in summary.by_dimension.items() if own.n}
+    value = {name: own.accuracy or 0 for name, own in scores.items()}
+    if len(set(value.values())) < 2:
         return None
-    count = min(3, len(scored) // 2)
-    weakest = [item for item in worst[:count] if item[1]["accuracy"] < best[0][1]["accuracy"]]
-    floor = weakest[-1][1]["accuracy"]
-    return {
-        "Strongest": [item for item in best[:count] if item[1]["accuracy"] > floor],
-        "Weakest": weakest,
-        "overlap": best[0][1]["ci95"][0] <= worst[0][1]["ci95"][1],
-    }
+    # Among equal scores, the better attested comes nearer to its end of the list.
+    best = sorted(scores, key=lambda name: (-value[name], -scores[name].n))
+    worst = sorted(scores, key=lambda name: (value[name], -scores[name].n))
+    count = min(3, len(scores) // 2)
+    weakest = [name for name in worst[:count] if value[name] < value[best[0]]]
+    top, bottom = scores[best[0]].ci95, scores[worst[0]].ci95
+    return Extremes(
+        {name: scores[name] for name in best[:count] if value[name] > value[weakest[-1]]},
+        {name: scores[name] for name in weakest},
+        overlap=bool(top and bottom and top[0] <= bottom[1]),
+    )

@@ -1,14 +1,14 @@
 """The drafts that enough people accepted, and how well those people agreed."""
 
+import json
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import combinations
-from statistics import fmean
+from itertools import permutations
 
-import numpy as np
-
-from videoaesbench.analysis.intervals import Figure, beyond_chance, figure, units_of
+from videoaesbench.analysis.agreement import agreement
+from videoaesbench.analysis.intervals import estimate, units_of
+from videoaesbench.jsonfiles import as_json
 from videoaesbench.questions.question import Question
 from videoaesbench.review.check import History
 from videoaesbench.review.decisions import Action
@@ -62,7 +62,7 @@ def _outcome(history: History, reviewers: int) -> str:
     return "rejected" if _count(history, "reject") else "waiting"
 
 
-def _agreement(histories: Sequence[History]) -> Figure:
+def _agreement(histories: Sequence[History]) -> Json:
     """How often two people agree on whether a version will do as it stands, with Fleiss' kappa."""
     panels = [
         (history.draft, [action == "accept" for action in verdicts.values()])
@@ -70,13 +70,12 @@ def _agreement(histories: Sequence[History]) -> Figure:
         for verdicts in history.verdicts.values()
         if len(verdicts) > 1
     ]
-    same = [fmean(a == b for a, b in combinations(votes, 2)) for _, votes in panels]
-    units = units_of(draft for draft, _ in panels)
-    yes = fmean(fmean(votes) for _, votes in panels) if panels else 1
-    kappa = beyond_chance(np.array(same), units, yes**2 + (1 - yes) ** 2)
-    return figure(same, units) | {"kappa": kappa}
+    pairs = [list(permutations(votes, 2)) for _, votes in panels]
+    return as_json(agreement(pairs, units_of(draft for draft, _ in panels)))
 
 
-def _blind_match(histories: Sequence[History]) -> Figure:
+def _blind_match(histories: Sequence[History]) -> Json:
     answers = [(history.draft, match) for history in histories for match in history.blind_matches()]
-    return figure([match for _, match in answers], units_of(draft for draft, _ in answers))
+    return json.loads(
+        to_json(estimate([match for _, match in answers], units_of(draft for draft, _ in answers)))
+    )

@@ -1,42 +1,69 @@
-"""A run's scores as columns, and the ways in which they are sliced."""
+"""A score for each question, and the slices that they are averaged over."""
 
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from videoaesbench.analysis.intervals import (
-    Figure,
+    Estimate,
     Floats,
+    Interval,
     Ints,
     beyond_chance,
-    figure,
+    estimate,
     percent,
     units_of,
 )
+from videoaesbench.grading.controls import Control
 from videoaesbench.grading.grade import Grade
 from videoaesbench.grading.rotation import rotations
 from videoaesbench.questions.question import Question
-from videoaesbench.questions.taxonomy import (
-    QuestionType,
-    in_slice_order,
-)
+from videoaesbench.questions.taxonomy import QuestionType, in_slice_order
 
-Row = tuple[Question, Grade, int]  # With the number of the question's video.
+
+class Observation(NamedTuple):
+    question: Question
+    grade: Grade
 
 
 @dataclass(frozen=True)
-class Sheet:
+class Score:
+    """Accuracy on some questions, in percent."""
+
+    n: int  # Questions with a score.
+    of: int
+    accuracy: float | None
+    ci95: Interval | None
+    videos: int
+    chance: float | None  # What guessing earns. None if it earns nothing.
+    chance_corrected: Estimate | None
+
+    @property
+    def value(self) -> float | None:
+        """The accuracy, by the name that an `Estimate` gives it."""
+        return self.accuracy
+
+
+@dataclass(frozen=True)
+class MacroAverage(Estimate):
+    slices: int = 0
+
+
+@dataclass(frozen=True)
+class ItemScores:
+    """One entry for each question, in the set's order."""
+
     scores: Floats  # NaN where a question has no score.
     chances: Floats
     units: Ints
 
     @classmethod
     def of(
-        cls, questions: Sequence[Question], grades: Sequence[Grade], control: str | None
-    ) -> "Sheet":
-        """`grades` has one grade for each question, in the same order."""
+        cls, questions: Sequence[Question], grades: Sequence[Grade], control: Control | None
+    ) -> Self:
         scores = np.array([grade.score for grade in grades], dtype=float)
         return cls(scores, chances_of(questions, control), units_of(questions))
 
@@ -44,37 +71,40 @@ class Sheet:
         kept: Ints = rows[~np.isnan(self.scores[rows])]
         return kept
 
-    def slice(self, rows: Ints) -> Figure:
+    def score(self, rows: Ints) -> Score:
         kept = self.scored(rows)
         scores, units = self.scores[kept], self.units[kept]
         chance = float(self.chances[kept].mean()) if len(kept) else 0.0
-        return {
-            "n": len(kept),
-            "of": len(rows),
-            **figure(scores, units, name="accuracy"),
-            "videos": len(set(units.tolist())),
-            "chance": percent(chance) if chance else None,
-            "chance_corrected": beyond_chance(scores, units, chance) if chance else None,
-        }
+        mean = estimate(scores, units)
+        return Score(
+            n=len(kept),
+            of=len(rows),
+            accuracy=mean.value,
+            ci95=mean.ci95,
+            videos=len(np.unique(units)),
+            chance=percent(chance) if chance else None,
+            chance_corrected=beyond_chance(scores, units, chance) if chance else None,
+        )
 
-    def macro(self, groups: Sequence[Ints]) -> Figure:
+    def macro_average(self, groups: Sequence[Ints]) -> MacroAverage:
         """The mean of the groups' scores, each group counting the same."""
         kept = [rows for group in groups if len(rows := self.scored(group))]
         if not kept:
-            return figure([], []) | {"slices": 0}
+            return MacroAverage(0)
         rows = np.concatenate(kept)
         weights = np.concatenate([np.full(len(group), 1 / len(group)) for group in kept])
-        return figure(self.scores[rows], self.units[rows], weights) | {"slices": len(kept)}
+        mean = estimate(self.scores[rows], self.units[rows], weights)
+        return MacroAverage(**vars(mean), slices=len(kept))
 
 
-def chances_of(questions: Sequence[Question], control: str | None) -> Floats:
+def chances_of(questions: Sequence[Question], control: Control | None) -> Floats:
     """What a guess among the well-formed replies scores. It earns nothing if open-ended."""
     one_letter_keys = any(
         q.type is QuestionType.MULTIPLE_CHOICE and isinstance(q.answer, tuple) and len(q.answer) < 2
         for q in questions
     )
     chances = np.array([_chance(question, one_letter_keys) for question in questions])
-    if control == "rotated":  # A guess must be lucky in every order.
+    if control == Control.ROTATED:  # A guess must be lucky in every order.
         chances **= [len(rotations(question)) for question in questions]
     return chances
 
