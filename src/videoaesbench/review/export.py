@@ -1,6 +1,5 @@
 """The drafts that enough people accepted, and how well those people agreed."""
 
-import json
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
@@ -76,6 +75,6 @@ def _agreement(histories: Sequence[History]) -> Json:
 
 def _blind_match(histories: Sequence[History]) -> Json:
     answers = [(history.draft, match) for history in histories for match in history.blind_matches()]
-    return json.loads(
-        to_json(estimate([match for _, match in answers], units_of(draft for draft, _ in answers)))
+    return as_json(
+        estimate([match for _, match in answers], units_of(draft for draft, _ in answers))
     )
