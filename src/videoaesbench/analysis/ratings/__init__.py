@@ -1,0 +1,1 @@
+"""Statistics of ratings: means of groups, and agreement between models and people."""
