@@ -36,7 +36,8 @@ def criterion_name(label: str) -> str:
     bare = re.sub(r"\s*[(\[][^()\[\]]*\d[^()\[\]]*[)\]]\s*$", "", label[:200])  # "Score (1-5)".
     if fold(bare) and _OVERALL_NAME.fullmatch(fold(bare)):
         return OVERALL
-    dimension = known_label("dimension", re.sub(r"(?i)[\W_]*(score|rating|mos)$", "", bare))
+    stem = re.sub(r"(?i)[\W_]*(score|rating|mos)$", "", bare)
+    dimension = known_label("dimension", stem) if len(stem) > 2 or not stem.isascii() else None
     return dimension or re.sub(r"[\W_]+", "_", bare.casefold()).strip("_")
 
 
