@@ -36,9 +36,9 @@ _ANSWERS = {
 
 
 def rating_prompt(criteria: Sequence[Criterion], method: Method) -> str:
-    """Short, since it is the one part of a request that a service's cache doesn't hold."""
+    """Short, with the criterion last: a cache holds only what a video's requests begin with."""
     if len(criteria) == 1:
-        return f"Rate this video's {_subject(criteria[0])}. Answer with {_ANSWERS[method]}."
+        return f"Answer with {_ANSWERS[method]}. How is this video's {_subject(*criteria)}?"
     return f"Rate this video on each of these.\n{_listed(criteria)} {_ANSWERS[method]}."
 
 

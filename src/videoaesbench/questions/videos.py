@@ -63,7 +63,7 @@ def is_litter(part: str) -> bool:
     return part.startswith(".") or part == "__MACOSX"
 
 
-def _parts(name: str) -> Parts:
+def path_parts(name: str) -> Parts:
     """A path as systems that ignore letter case and the form of accents see it."""
     plain = unicodedata.normalize("NFKC", name).casefold().replace("\\", "/")
     return tuple(part for part in plain.split("/") if part not in ("", ".", ".."))
@@ -108,9 +108,13 @@ class VideoFolders:
             raise InputError(f"the video {quoted(name)} is a link to outside the video folder")
         return found[0]
 
+    def videos(self) -> list[Path]:
+        """Every video in the folders, at any depth."""
+        return [path for parts, path in self._files if parts[-1].endswith(VIDEO_SUFFIXES)]
+
     def _search(self, name: str) -> list[Path]:
         """The files whose path ends most like the name, which may lack its suffix."""
-        wanted = _parts(name)
+        wanted = path_parts(name)
         tail = next((tail for tail in _tails(wanted[-MAX_DEPTH:]) if tail in self._index), None)
         if tail is None:
             return []
@@ -142,10 +146,10 @@ class VideoFolders:
             if len(seen) > MAX_FOLDERS:
                 raise InputError(f"{self._where} is too large to search. Give --videos")
             children[:] = sorted(child for child in children if not is_litter(child))
-            above = _parts(here.relative_to(root).as_posix())
+            above = path_parts(here.relative_to(root).as_posix())
             for file in sorted(files):
                 if not is_litter(file):
-                    yield (*above, *_parts(file)), here / file
+                    yield (*above, *path_parts(file)), here / file
 
     @cached_property
     def _index(self) -> dict[Parts, list[tuple[Parts, Path]]]:
@@ -164,7 +168,7 @@ class VideoFolders:
     @cached_property
     def _claims(self) -> Counter[Parts]:
         """How many of the set's names end in each tail, after some folder of their own."""
-        names = {_parts(name)[-MAX_DEPTH:] for name in self.names}
+        names = {path_parts(name)[-MAX_DEPTH:] for name in self.names}
         return Counter(tail for parts in names for tail in _tails(parts[1:]))
 
     @cached_property

@@ -99,7 +99,8 @@ class Correlation:
         edge = 1 - 12 / (count**3 - count)
         r = min(max(found.value, -edge), edge)
         textbook = Spread(math.sqrt(self.scale / (count - self.lost)), count - 1)
-        margin = max(spread.margin / (1 - r**2), textbook.margin)
+        few = math.sqrt(1 + 2 / spread.freedom)  # Influences understate the variance of few units.
+        margin = max(few * spread.margin / (1 - r**2), textbook.margin)
         low, high = (math.tanh(math.atanh(r) + side * margin) for side in (-1, 1))
         return min(low, found.value), max(high, found.value)
 

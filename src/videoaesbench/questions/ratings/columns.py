@@ -90,7 +90,9 @@ class RatingTable:
     def roles(self) -> dict[str, str]:
         """The column of each role that the table has: `video`, or `video_a` and `video_b`."""
         filled = {fold(c): c for c in self.table.columns if self.table.values(c)}
-        found = {role: self.named(name, role) for role, name in self.fields.items() if role in ROLES}
+        found = {
+            role: self.named(name, role) for role, name in self.fields.items() if role in ROLES
+        }
         for role, names in ROLES.items():
             own = (filled[name] for name in names.split() if name in filled)
             if column := next((c for c in own if c not in self.fields.values()), None):
@@ -194,7 +196,9 @@ class RatingTable:
             best = [column for column in own if re.match(favoured, fold(column))] or own
             if len(best) > 1:
                 cause = f"{' and '.join(map(quoted, best))} could each be the {name} score"
-                raise self.table.puzzled(cause, "Keep one, or for labels give --field score=COLUMN.")
+                raise self.table.puzzled(
+                    cause, "Keep one, or for labels give --field score=COLUMN."
+                )
             chosen[name] = best[0]
         return chosen
 

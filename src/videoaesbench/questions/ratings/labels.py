@@ -120,7 +120,9 @@ def _with_opinions(
         criteria = _chosen(table, dict.fromkeys(columns, OVERALL) if lone else columns)
     opinions, named = defaultdict(list), [name.casefold() for name in table.texts("rater")]
     for column, of_rows in criteria.items():
-        for video, rater, name, score in zip(videos, named, of_rows, table.scores(column), strict=True):
+        for video, rater, name, score in zip(
+            videos, named, of_rows, table.scores(column), strict=True
+        ):
             if name and score is not None:
                 opinions[name].append(Opinion(video, column if raters else rater, score))
     return replace(labels, opinions=dict(opinions))
@@ -182,8 +184,12 @@ def _votes(
 def _voter_columns(table: RatingTable, columns: Mapping[str, str]) -> list[str]:
     if given := table.fields.get("raters"):
         return [table.named(name, "raters") for name in given.split(",")]
-    about_videos = any(n in (OVERALL, *DIMENSIONS) or _A_CRITERION.search(n) for n in columns.values())
-    return [] if about_videos or "rater" in table.roles or "score" in table.fields else list(columns)
+    about_videos = any(
+        n in (OVERALL, *DIMENSIONS) or _A_CRITERION.search(n) for n in columns.values()
+    )
+    return (
+        [] if about_videos or "rater" in table.roles or "score" in table.fields else list(columns)
+    )
 
 
 def _choice(value: object) -> int | None:

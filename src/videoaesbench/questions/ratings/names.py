@@ -57,7 +57,9 @@ def _folders(names: Iterable[_Name]) -> set[str]:
 
 
 def _closest(own: _Name, others: Mapping[str, _Name]) -> list[str]:
-    suffixed = [n for n, o in others.items() if o.suffix == own.suffix or "" in (o.suffix, own.suffix)]
+    suffixed = [
+        n for n, o in others.items() if o.suffix == own.suffix or "" in (o.suffix, own.suffix)
+    ]
     return [name for name in suffixed if others[name].parts == own.parts] or suffixed
 
 
