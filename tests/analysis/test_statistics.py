@@ -1,12 +1,16 @@
 """Intervals and tests, against SciPy and statsmodels and by simulation."""
 
+from itertools import combinations, pairwise, permutations
+
 import numpy as np
 import pytest
 import statsmodels.api as sm
 from scipy import stats
+from statsmodels.stats.inter_rater import aggregate_raters, fleiss_kappa
 from statsmodels.stats.multitest import multipletests
 from statsmodels.stats.proportion import proportion_confint
 
+from videoaesbench.analysis.agreement import agreement
 from videoaesbench.analysis.intervals import Z, mean_interval
 from videoaesbench.analysis.paired import Gap, holm
 
@@ -99,7 +103,7 @@ def test_one_question_a_video_gives_mcnemars_test(wins, losses):
 def test_part_marks_give_the_exact_permutation_test():
     sums = np.array([1.5, -0.5, 2, 0.25, 1 / 3, 1, -1 / 6, 3, 0.5, 0])
     exact = stats.permutation_test((sums,), np.sum, permutation_type="samples").pvalue
-    assert Gap(sums, np.full(10, 3.0)).p_value() == pytest.approx(exact)
+    assert Gap.of(np.repeat(sums / 3, 3), units_for([3] * 10)).p_value() == pytest.approx(exact)
 
 
 def test_equal_runs_are_not_certain_to_be_equal():
@@ -122,3 +126,55 @@ def test_the_detectable_gap_is_found_about_four_times_in_five():
 def test_holm():
     p_values = np.random.default_rng(4).random(40) ** 4
     assert holm(list(p_values)) == pytest.approx(multipletests(p_values, method="holm")[1])
+
+
+EVERY_PAIR = np.array(list(combinations(range(10), 2)))
+PAIRINGS = {
+    "45 pairs of 10 videos": EVERY_PAIR,
+    "three questions on each": np.repeat(EVERY_PAIR, 3, axis=0),
+    "300 pairs of 60 videos": np.random.default_rng(0).integers(60, size=(300, 2)),
+    "a chain": np.array([(n, n + 1) for n in range(40)]),
+    "3 references": np.array([(n % 3, 3 + n) for n in range(45)]),
+}
+
+
+def draw_pairs(dice, pairs, accuracy, likeness):
+    """With the chance `likeness`, one of a pair's two videos decides the answer."""
+    videos = dice.random(pairs.max() + 1) < accuracy
+    deciding = pairs[np.arange(len(pairs)), dice.integers(2, size=len(pairs))]
+    own = dice.random(len(pairs)) < accuracy
+    return np.where(dice.random(len(pairs)) < likeness, videos[deciding], own).astype(float)
+
+
+@pytest.mark.parametrize("pairing", PAIRINGS)
+@pytest.mark.parametrize("likeness", [0.6, 1])
+def test_coverage_where_pairs_share_videos(pairing, likeness):
+    dice, pairs = np.random.default_rng(5), PAIRINGS[pairing]
+    runs = [draw_pairs(dice, pairs, 0.7, likeness) for _ in range(201)]
+    found = [mean_interval(run, pairs) for run in runs]
+    assert np.mean([low <= 0.7 <= high for _, low, high in found]) > 0.91
+    gaps = [Gap.of(a - b, pairs) for a, b in pairwise(runs)]
+    assert np.mean([gap.p_value() < 0.05 for gap in gaps]) < 0.07
+    assert np.mean([low <= 0 <= high for low, high in map(Gap.interval, gaps)]) > 0.92
+
+
+def test_pairs_cost_little_certainty_unless_their_videos_decide():
+    values = (np.random.default_rng(6).random(300) < 0.7).astype(float)
+    alone = mean_interval(values, np.arange(300))
+    assert mean_interval(values, np.arange(600).reshape(300, 2)) == alone
+    _, low, high = mean_interval(values, PAIRINGS["300 pairs of 60 videos"])
+    assert 1 < (high - low) / (alone[2] - alone[1]) < 1.4
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_kappa_is_fleiss_and_its_interval_stays_on_its_scale(seed):
+    votes = (np.random.default_rng(seed).random((3 + seed, 3)) < 0.9).astype(int)
+    votes[0] = (0, 1, 1)
+    pairs = [list(permutations(panel, 2)) for panel in votes.tolist()]
+    kappa = agreement(pairs, np.arange(len(votes))).kappa
+    assert kappa.value == pytest.approx(100 * fleiss_kappa(aggregate_raters(votes)[0]), abs=0.01)
+    assert -100 <= kappa.ci95[0] <= kappa.value <= kappa.ci95[1] <= 100
+
+
+def test_kappa_is_undefined_where_every_verdict_is_the_same():
+    assert agreement([[(2, 2)]] * 7, np.arange(7)).kappa.value is None

@@ -1,5 +1,6 @@
 import json
 from dataclasses import replace
+from itertools import combinations
 
 import pytest
 from analysis.made_up import MULTIPLE, OPEN, SINGLE, TRUE_FALSE, answered, graded, question
@@ -85,6 +86,14 @@ def test_edits_of_one_video_are_one_unit():
     questions = [question(n, extra={"source_video": f"v{n % 4}"}) for n in range(200)]
     overall = summarise(questions, graded(questions, [n % 2 for n in range(200)]))["overall"]
     assert overall["videos"] == 4 and overall["ci95"][0] < 20
+
+
+def test_pairs_that_share_videos_are_not_independent():
+    pairs = list(combinations("abcdefghij", 2))
+    questions = [question(n, videos=pair) for n, pair in enumerate(pairs)]
+    scores = [float("a" not in pair and "b" not in pair) for pair in pairs]
+    overall = summarise(questions, graded(questions, scores))["overall"]
+    assert overall["videos"] == 10 and overall["ci95"][1] - overall["ci95"][0] > 50
 
 
 def test_response_bias():

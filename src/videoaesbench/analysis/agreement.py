@@ -6,7 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from videoaesbench.analysis.intervals import Estimate, Ints, beyond_chance, estimate
+from videoaesbench.analysis.clusters import Ints
+from videoaesbench.analysis.intervals import Estimate, beyond_chance, estimate
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from videoaesbench.analysis.intervals import Estimate, estimate, percent, units_of
+from videoaesbench.analysis.clusters import units_of
+from videoaesbench.analysis.intervals import Estimate, estimate, percent
 from videoaesbench.analysis.paired import ALPHA, Gap, holm
 from videoaesbench.analysis.scores import Observation
 from videoaesbench.questions.question import LETTERS

@@ -7,6 +7,7 @@ from itertools import combinations
 
 import numpy as np
 
+from videoaesbench.analysis.clusters import Ints
 from videoaesbench.analysis.comparison import (
     Comparison,
     ControlEffect,
@@ -16,7 +17,7 @@ from videoaesbench.analysis.comparison import (
     Standing,
 )
 from videoaesbench.analysis.findings import caveats, findings
-from videoaesbench.analysis.intervals import Ints, percent
+from videoaesbench.analysis.intervals import percent
 from videoaesbench.analysis.matching import Common, ScoredRun, common_questions, differences
 from videoaesbench.analysis.paired import ALPHA, Gap, holm
 from videoaesbench.analysis.scores import ItemScores, model_labelled, slices_of

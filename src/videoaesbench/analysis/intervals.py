@@ -1,18 +1,15 @@
 """Means with 95% intervals that treat a video as one unit."""
 
 import math
-from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-from videoaesbench.questions.question import Question
+from videoaesbench.analysis.clusters import Clusters, Floats, Ints
 
 Z = 1.959963984540054  # The normal quantile behind every 95% interval.
 
-Floats = NDArray[np.float64]
-Ints = NDArray[np.intp]
 Interval = tuple[float, float]
 
 
@@ -23,21 +20,6 @@ class Estimate:
     n: int  # The observations behind it.
     value: float | None = None
     ci95: Interval | None = None
-
-
-def units_of(questions: Iterable[Question]) -> Ints:
-    """Number the questions so that those on one video, or on edits of one, share a number."""
-    numbers: dict[Hashable, int] = {}
-    return np.array([numbers.setdefault(_unit(q), len(numbers)) for q in questions], dtype=np.intp)
-
-
-def _unit(question: Question) -> Hashable:
-    return question.footage or question.id
-
-
-def totals(values: Floats, units: Ints) -> Floats:
-    """The sum of the values in each unit."""
-    return np.bincount(np.unique(units, return_inverse=True)[1], weights=values).astype(float)
 
 
 def mean_interval(
@@ -67,15 +49,17 @@ def _effective_size(residuals: Floats, weights: Floats, units: Ints, mean: float
     the videos prove more alike than that. One imagined worst-case video is added to the evidence,
     so that a small slice, or one at 0% or 100%, gets no credit for a spread that it can't show.
     """
-    shares = totals(weights, units)
+    clusters = Clusters(units)
+    shares, sums = clusters.totals(weights), clusters.totals(residuals)
     if len(shares) == 1:
         return 1.0
     overlap = float(shares @ shares)
     # Grouping by video may widen an interval, but never narrows it.
-    seen = max(float((totals(residuals, units) ** 2).sum()), float(residuals @ residuals))
+    seen = max(float(sums @ sums), float(residuals @ residuals))
     worst = mean * (1 - mean) * float(shares**2 @ (1 - 2 * shares + overlap)) / (1 - overlap)
     imagined = overlap**2 / 4
-    return max(1.0, (worst + imagined) / (seen + imagined)) / overlap
+    size = max(1.0, (worst + imagined) / (seen + imagined)) / overlap
+    return size / float(clusters.design_effect(sums, shares))
 
 
 def percent(share: float) -> float:
@@ -83,7 +67,7 @@ def percent(share: float) -> float:
 
 
 def estimate(values: ArrayLike, units: ArrayLike, weights: ArrayLike | None = None) -> Estimate:
-    """The mean of values from 0 to 1, in percent. Values with one number in `units` go together.
+    """The mean of values from 0 to 1, in percent. `units` are as `number_videos` gives them.
 
     >>> estimate([1, 1, 0, 1], units=[0, 0, 1, 2]).value
     75.0

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from itertools import combinations, product
 
 from videoaesbench.analysis.agreement import Agreement, agreement
-from videoaesbench.analysis.intervals import Estimate, Ints, estimate, units_of
+from videoaesbench.analysis.clusters import Ints, units_of
+from videoaesbench.analysis.intervals import Estimate, estimate
 from videoaesbench.analysis.scores import Observation
 from videoaesbench.grading.grade import AuditResult, Status
 from videoaesbench.grading.score import HUMAN, is_human

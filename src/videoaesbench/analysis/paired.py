@@ -3,11 +3,13 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache, lru_cache
 from statistics import NormalDist
 
 import numpy as np
 
-from videoaesbench.analysis.intervals import Floats, Interval, Ints, Z, percent, totals
+from videoaesbench.analysis.clusters import Clusters, Floats, Ints
+from videoaesbench.analysis.intervals import Interval, Z, percent
 
 ALPHA = 0.05
 POWER = 0.8
@@ -17,85 +19,137 @@ _MOST_EXACT = 400  # With more videos than this, the normal curve gives the same
 
 @dataclass(frozen=True)
 class Gap:
-    """Differences from -1 to 1, summed by video."""
+    """Differences from -1 to 1, through the sum `s` and the size `k` of each video's.
 
-    sums: Floats
-    sizes: Floats
+    >>> gap = Gap.of(np.array([1.0] * 9 + [-1.0] * 2), units=np.arange(11))
+    >>> round(gap.p_value(), 3)
+    0.065
+    """
 
-    @classmethod
-    def of(cls, differences: Floats, units: Ints) -> "Gap":
-        return cls(totals(differences, units), totals(np.ones(len(units)), units))
+    total: float  # Σs
+    count: float  # Σk
+    ss: float  # Σs²
+    sk: float  # Σsk
+    kk: float  # Σk²
+    videos: int
+    prior: float  # Two imagined videos, one won by each side: few disagreements aren't certainty.
+    design_effect: float
+    lead: int  # |Σs|, in steps of the grid.
+    steps: tuple[tuple[int, int], ...]  # How many videos have each |s| above 0, and that |s|.
+
+    @staticmethod
+    def of(differences: Floats, units: Ints) -> "Gap":
+        clusters = Clusters(units)
+        return gaps(clusters.totals(differences)[None], clusters)[0]
 
     @property
     def mean(self) -> float:
-        return float(self.sums.sum() / self.sizes.sum())
+        return self.total / self.count
 
-    def interval(self) -> tuple[float, float]:
-        """Each gap g that a score test keeps: (Σr)² ≤ z²·(Σr² + prior), where r = sum - g·size."""
-        total, count = self.sums.sum(), self.sizes.sum()
-        a = count**2 - Z**2 * (self.sizes @ self.sizes)
-        b = total * count - Z**2 * (self.sums @ self.sizes)
-        c = total**2 - Z**2 * (self.sums @ self.sums + self._prior())
+    def interval(self) -> Interval:
+        """Each gap g that a score test keeps: (Σr)² ≤ z²·(Σr² + prior), where r = s - g·k."""
+        z2 = Z**2 * self.design_effect
+        a = self.count**2 - z2 * self.kk
+        b = self.total * self.count - z2 * self.sk
+        c = self.total**2 - z2 * (self.ss + self.prior)
         if a <= 0:  # Fewer than four videos, or one that outweighs the rest.
             return -1.0, 1.0
         root = math.sqrt(b**2 - a * c)
-        return max(-1.0, float(b - root) / a), min(1.0, float(b + root) / a)
+        return max(-1.0, (b - root) / a), min(1.0, (b + root) / a)
 
     def ci95(self) -> Interval:
         """The interval in points."""
         low, high = self.interval()
         return percent(low), percent(high)
 
-    def _prior(self) -> float:
-        """Two imagined videos, one won by each side, so that few disagreements aren't certainty."""
-        moved = self.sums[np.abs(self.sums) > 1e-9]
-        return 2 * max(1.0, float(np.mean((moved if len(moved) else self.sizes) ** 2)))
-
     def p_value(self) -> float:
         """How often swapping the two runs on random videos gives a gap as large.
 
         With one right-or-wrong question a video, this is McNemar's exact test.
         """
-        steps = np.rint(self.sums * _GRID).astype(np.int64)
-        steps = steps[steps != 0]
-        if steps.sum() == 0:
+        if not self.lead:
             return 1.0
-        steps //= np.gcd.reduce(steps)
-        seen, steps = abs(int(steps.sum())), np.abs(steps)
-        if len(steps) > _MOST_EXACT:
-            return math.erfc((seen - 1) / math.sqrt(2 * float(steps @ steps)))
-        chances = _subset_sums(steps)
-        tail = chances[: (int(steps.sum()) - seen) // 2 + 1].sum()
-        return min(1.0, 2 * float(tail))
+        unit = math.gcd(*(step for _, step in self.steps))
+        spread = math.sqrt(2 * self.design_effect * self.ss) * _GRID
+        normal = math.erfc((self.lead - unit) / spread)
+        if sum(count for count, _ in self.steps) > _MOST_EXACT:
+            return normal
+        steps = tuple(sorted((count, step // unit) for count, step in self.steps))
+        exact = _swapping_test(self.lead // unit, steps)
+        # Pairs that share a video can't be swapped one by one.
+        return exact if self.design_effect == 1 else max(exact, normal)
 
     def detectable(self, comparisons: int) -> float | None:
         """The true gap that would be called real four times in five; None if none would."""
         level = ALPHA / comparisons
-        if 2 * 0.5 ** len(self.sizes) > level:
+        if 2 * 0.5**self.videos > level:
             return None
-        quantile = NormalDist().inv_cdf
-        spread = float(((self.sums - self.mean * self.sizes) ** 2).sum()) + self._prior()
-        noise = (quantile(1 - level / 2) + quantile(POWER)) * math.sqrt(spread)
+        spread = self.ss - 2 * self.mean * self.sk + self.mean**2 * self.kk + self.prior
+        noise = _standard_errors(level) * math.sqrt(spread * self.design_effect)
         # However alike two runs are, one must win enough videos for the test to reach its level.
-        fewest = 1.4 * math.log2(2 / level) * math.sqrt(self._prior() / 2)
-        gap = max(noise, fewest) / float(self.sizes.sum())
+        fewest = 1.4 * math.log2(2 / level) * math.sqrt(self.prior / 2)
+        gap = max(noise, fewest) / self.count
         return gap if gap < 1 else None
 
 
-def _subset_sums(steps: Ints) -> Floats:
-    """The chance of each total, when each step counts with chance one half."""
-    chances = np.zeros(int(steps.sum()) + 1)
-    chances[0], reach = 1.0, 1
-    for step in np.sort(steps).tolist():
-        chances[step : step + reach] += chances[:reach].copy()
-        reach += step
-    return chances * 0.5 ** len(steps)
+def gaps(sums: Floats, clusters: Clusters) -> list[Gap]:
+    """A gap for each row of differences, which are already summed by cluster."""
+    sizes = clusters.sizes
+    count, kk = float(sizes.sum()), float(sizes @ sizes)
+    totals, squares = sums.sum(axis=1), np.einsum("ij,ij->i", sums, sums)
+    effects = clusters.design_effect(sums - np.outer(totals, sizes / count), sizes / count)
+    steps = np.rint(sums * _GRID).astype(np.intp)
+    leads = np.abs(steps.sum(axis=1))
+    tallies = _tallies(np.abs(steps))
+    columns = (column.tolist() for column in (totals, squares, sums @ sizes, effects, leads))
+    found = []
+    for total, ss, sk, effect, lead, tally in zip(*columns, tallies, strict=True):
+        moved = sum(videos for videos, _ in tally)
+        prior = 2 * max(1.0, ss / moved if moved else kk / len(sizes))
+        found.append(Gap(total, count, ss, sk, kk, len(sizes), prior, effect, lead, tally))
+    return found
+
+
+def _tallies(steps: Ints) -> list[tuple[tuple[int, int], ...]]:
+    """For each row, how often each number above 0 occurs, and that number."""
+    values = np.flatnonzero(np.bincount(steps.ravel())[1:]) + 1
+    counts = np.empty((len(steps), len(values)), dtype=np.intp)
+    for column, value in enumerate(values):
+        counts[:, column] = np.count_nonzero(steps == value, axis=1)
+    listed = values.tolist()
+    return [
+        tuple(pair for pair in zip(row, listed, strict=True) if pair[0]) for row in counts.tolist()
+    ]
+
+
+@lru_cache(maxsize=1 << 14)
+def _swapping_test(lead: int, steps: tuple[tuple[int, int], ...]) -> float:
+    """The chance of a lead as large, when a coin gives each step its sign. Rarest steps first."""
+    most = (sum(count * step for count, step in steps) - lead) // 2  # That the loser may win.
+    chances = np.ones(1)  # Of each total that the loser wins.
+    for count, step in steps[:-1]:
+        totals = np.add.outer(np.arange(len(chances)), np.arange(0, count * step + 1, step))
+        joint = np.multiply.outer(chances, _heads(count))
+        chances = np.bincount(totals.ravel(), joint.ravel())[: most + 1].astype(float)
+    count, step = steps[-1]
+    left = np.arange(most, most - len(chances), -1) // step
+    return min(1.0, 2 * float(chances @ _heads(count).cumsum().take(left, mode="clip")))
+
+
+@cache
+def _heads(tosses: int) -> Floats:
+    return np.array([math.comb(tosses, heads) / 2**tosses for heads in range(tosses + 1)])
+
+
+@cache
+def _standard_errors(level: float) -> float:
+    """How many of them a true gap needs, to be found with the chance `POWER`."""
+    return NormalDist().inv_cdf(1 - level / 2) + NormalDist().inv_cdf(POWER)
 
 
 def holm(p_values: Sequence[float]) -> list[float]:
     """Holm's correction: the chance of any false finding in the family stays under the level."""
-    corrected, highest = [0.0] * len(p_values), 0.0
-    for rank, index in enumerate(sorted(range(len(p_values)), key=p_values.__getitem__)):
-        highest = max(highest, min(1.0, (len(p_values) - rank) * p_values[index]))
-        corrected[index] = highest
+    order = np.argsort(p_values)
+    scaled = np.asarray(p_values)[order] * np.arange(len(order), 0, -1)
+    corrected: list[float] = np.maximum.accumulate(scaled).clip(max=1)[np.argsort(order)].tolist()
     return corrected

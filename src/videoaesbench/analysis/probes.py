@@ -10,7 +10,7 @@ from typing import Literal
 
 import numpy as np
 
-from videoaesbench.analysis.intervals import Ints
+from videoaesbench.analysis.clusters import Ints
 from videoaesbench.analysis.scores import ItemScores, Score
 from videoaesbench.questions.question import LETTERS, Question
 

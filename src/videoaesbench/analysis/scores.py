@@ -7,16 +7,8 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from videoaesbench.analysis.intervals import (
-    Estimate,
-    Floats,
-    Interval,
-    Ints,
-    beyond_chance,
-    estimate,
-    percent,
-    units_of,
-)
+from videoaesbench.analysis.clusters import Floats, Ints, units_of
+from videoaesbench.analysis.intervals import Estimate, Interval, beyond_chance, estimate, percent
 from videoaesbench.grading.controls import Control
 from videoaesbench.grading.grade import Grade
 from videoaesbench.grading.rotation import rotations

@@ -9,7 +9,8 @@ import numpy as np
 from pydantic import Field
 
 from videoaesbench.analysis.bias import ResponseBias, response_bias
-from videoaesbench.analysis.intervals import Estimate, Ints, estimate, percent
+from videoaesbench.analysis.clusters import Ints
+from videoaesbench.analysis.intervals import Estimate, estimate, percent
 from videoaesbench.analysis.judges import Judging, judging
 from videoaesbench.analysis.probes import Curve, probe_curves
 from videoaesbench.analysis.scores import (

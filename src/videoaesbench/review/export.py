@@ -6,7 +6,8 @@ from dataclasses import replace
 from itertools import permutations
 
 from videoaesbench.analysis.agreement import agreement
-from videoaesbench.analysis.intervals import estimate, units_of
+from videoaesbench.analysis.clusters import units_of
+from videoaesbench.analysis.intervals import estimate
 from videoaesbench.jsonfiles import as_json
 from videoaesbench.questions.question import Question
 from videoaesbench.review.check import History
