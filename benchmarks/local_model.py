@@ -183,7 +183,7 @@ def on_gpu(args):
     generate(model, processor, requests[-1], **limits)
     expected, plain_time = timed(lambda one: generate(model, processor, one, **limits), requests)
 
-    engine = Engine(Network(model, processor, Generation(extra=limits)))
+    engine = Engine(Network(model, processor, Generation(extra=limits), {}))
     engine.ask(request(clips[0][:1], "true_false", ending="<true_false>"))
     replies, our_time = timed(engine.ask, requests, LocalModel.concurrency)
     engine.close()

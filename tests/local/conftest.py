@@ -22,7 +22,7 @@ def local(checkpoint):
     models = []
 
     def make(name, device="cpu", **generation):
-        name = checkpoint(name) if name in tiny_models.FAMILIES else name
+        name = checkpoint(name) if name in tiny_models.BUILDERS else name
         generation = Generation(**{"max_tokens": 12} | generation)
         models.append(LocalModel(str(name), generation, Access(device=device)))
         return models[-1]

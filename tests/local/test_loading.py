@@ -21,8 +21,16 @@ def folder(checkpoint, tmp_path):
 
 
 def test_media_comes_from_the_config(local):
-    assert local("qwen").media == {"frames"}
+    assert local("llava").media == local("gemma").media == {"frames"}
     assert local("llama").media == set()
+
+
+@pytest.mark.parametrize(
+    ("family", "mended"),
+    [("onevision", True), ("molmo", True), ("smolvlm", False), ("qwen", False), ("llava", False)],
+)
+def test_only_mended_families_have_a_new_version(family, mended, local):
+    assert len(local(family).version) == (18 if mended else 16)
 
 
 def test_the_version_follows_the_weights_and_nothing_else(local, folder):

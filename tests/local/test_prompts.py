@@ -5,7 +5,7 @@ import shutil
 import pytest
 import torch
 import transformers as tf
-from local.tiny_models import FAMILIES, request, template, tokenizer
+from local.tiny_models import FAMILIES, HOISTING, request, template, tokenizer
 
 from videoaesbench.models.base import CallError, Fault, Generation
 from videoaesbench.models.local import completions
@@ -38,6 +38,29 @@ def test_each_frame_is_one_untiled_image_resized_once(network):
     assert other.inputs["pixel_values"] is prompt.inputs["pixel_values"]
     pixels = prompt.inputs["pixel_values"][0]
     assert len(pixels) == len(pixels.unique(dim=0)) == 16
+
+
+def test_each_frame_follows_its_time_whatever_the_template(checkpoint, tmp_path):
+    folder = shutil.copytree(checkpoint("llava"), tmp_path / "model")
+    (folder / "chat_template.jinja").write_text(HOISTING)
+    found = find_checkpoint(str(folder))
+    loaded = load(found, Generation(), "cpu")
+    text = loaded.tokenizer.decode(Prompter(loaded).prompt(request("Which?", 1)).ids)
+    assert text.replace("<image>" * 16, "*") == (
+        "<s>user \nHere is a video.\nFrame at 0 s:*\nFrame at 1 s:*\nWhich?<end>assistant:"
+    )
+    assert found.version.endswith("+2")
+
+
+@pytest.mark.parametrize(("family", "tokens"), [("onevision", 17), ("molmo", 8)])
+def test_a_lone_frame_is_shown_as_each_of_several_is(family, tokens, network, local):
+    loaded = network(family)
+    one, two = (Prompter(loaded).prompt(request("Which?", 1, frames=n)) for n in (1, 2))
+    slot = loaded.model.config.image_token_id
+    assert (one.ids.count(slot), two.ids.count(slot)) == (tokens, 2 * tokens)
+    pixels = one.inputs["pixel_values"]
+    assert torch.equal(pixels, two.inputs["pixel_values"][: len(pixels)])
+    assert local(family).ask(request("Which?", 1, frames=1)).sent["path"] == "fast"
 
 
 @pytest.mark.parametrize("image", ["", "{% if loop.index < 4 %}<image>{% endif %}"])

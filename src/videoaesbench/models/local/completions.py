@@ -24,7 +24,7 @@ class Completion:
         self._ceiling = request.max_tokens
         self._network, self._prompt_length = network, len(prompt.ids)
         self.tokens: list[int] = []
-        self.seed = _seed(network.seed, request.draw, prompt)
+        self.seed = _seed(network.seed, request, prompt)
         self.opened = re.search(r"<think>\s*$", self._decode(prompt.ids[-4:])) is not None
         self.batched = False  # Whether it takes the fast path.
         self.probabilities: dict[str, float] | None = None
@@ -101,9 +101,9 @@ class Completion:
         return text
 
 
-def _seed(seed: int, draw: int, prompt: Prompt) -> int:
+def _seed(seed: int, request: Request, prompt: Prompt) -> int:
     """Each request has its own random numbers, whatever it is batched with."""
-    digest = hashlib.sha256(repr((seed, draw, prompt.ids)).encode())
-    for frame in prompt.frames:
+    digest = hashlib.sha256(repr((seed, request.draw, prompt.ids)).encode())
+    for frame in request.frames:
         digest.update(frame.jpeg)
     return int.from_bytes(digest.digest()[:7])

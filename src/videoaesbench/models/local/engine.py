@@ -10,6 +10,7 @@ import torch
 
 from videoaesbench.models.base import CallError, Fault, Reply, Request
 from videoaesbench.models.local.choices import Choices
+from videoaesbench.models.local.clips import shown_in
 from videoaesbench.models.local.network import Network, empty_device_cache
 from videoaesbench.models.local.prompts import Prompter
 from videoaesbench.models.local.scheduler import Queued, Scheduler, failure, settle
@@ -109,9 +110,7 @@ class Engine:
     def _may_prompt(self) -> bool:
         if not self._asked:
             return False
-        videos = {queued.prompt.frames for queued in self._ready} | {
-            tuple(self._asked[0][0].frames)
-        }
+        videos = {queued.prompt.shown for queued in self._ready} | {shown_in(self._asked[0][0])}
         return len(videos) <= VIDEOS_AHEAD
 
     def _run(self, scheduler: Scheduler) -> None:

@@ -35,7 +35,7 @@ def load(checkpoint: Checkpoint, generation: Generation, device_name: str | None
         model, processor = _read(checkpoint, dtype, "auto" if spread else device)
         if device.type == "cpu":
             encode_frames_singly(model)
-        return Network(model, processor, generation)
+        return Network(model, processor, generation, checkpoint.hoisted)
 
 
 def choose_device(name: str | None) -> torch.device:

@@ -48,7 +48,7 @@ class LocalModel(Model):
 
     @property
     def media(self) -> frozenset[Media]:  # type: ignore[override]
-        return frozenset({"frames"} if self._checkpoint.sees_images else ())
+        return self._checkpoint.media
 
     @cached_property
     def parameter_count(self) -> int:

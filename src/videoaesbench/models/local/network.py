@@ -21,7 +21,10 @@ class Plan(NamedTuple):
 
 
 class Network:
-    def __init__(self, model: Any, processor: Any, generation: Generation) -> None:
+    def __init__(
+        self, model: Any, processor: Any, generation: Generation, hoisted: Mapping[str, str]
+    ) -> None:
+        self.hoisted = hoisted  # As in a Checkpoint.
         self.model, self.processor, self.seed = model, processor, generation.seed
         self.tokenizer = getattr(processor, "tokenizer", processor)
         added = self.tokenizer.added_tokens_decoder.items()

@@ -52,7 +52,11 @@ def follow(network: Network, prompt: Prompt, tokens: Tokens) -> torch.Tensor:
 
 
 def _generate(network: Network, prompt: Prompt, limit: int, rule: Any, **more: Any) -> Any:
-    with replaying(network.model.base_model, "get_image_features", prompt.encoded):
+    base = network.model.base_model
+    with (
+        replaying(base, "get_image_features", prompt.encoded["image"]),
+        replaying(base, "get_video_features", prompt.encoded["video"]),
+    ):
         return network.generate(
             prompt.inputs, limit, logits_processor=[rule], tokenizer=network.tokenizer, **more
         )

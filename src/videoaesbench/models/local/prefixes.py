@@ -8,10 +8,10 @@ import torch
 from transformers.cache_utils import DynamicCache, DynamicLayer
 
 from videoaesbench.models.local.choices import Tokens, shared_length
+from videoaesbench.models.local.clips import Shown
 from videoaesbench.models.local.network import Network
 from videoaesbench.models.local.prompts import Prompt
 from videoaesbench.models.local.tree import TokenTree
-from videoaesbench.video.frame import Frame
 
 MOST_VIDEOS = 8
 
@@ -112,14 +112,14 @@ class Prefixes:
     def __init__(self, network: Network, budget: int) -> None:
         self._network, self.budget = network, budget
         self.token_size = 0  # The bytes of cache for each token, known once a prompt has been read.
-        self._kept: dict[tuple[Frame, ...], Prefill] = {}
+        self._kept: dict[Shown, Prefill] = {}
 
     def __len__(self) -> int:
         return len(self._kept)
 
     def unread(self, prompt: Prompt) -> int | None:
         """How many of the prompt's tokens are new. None if it must be read from its start."""
-        known = self._kept.get(prompt.frames)
+        known = self._kept.get(prompt.shown)
         keep = shared_length(known.ids, prompt.ids[:-1]) if known else 0
         return len(prompt.ids) - keep if keep > prompt.frames_end else None
 
@@ -127,23 +127,23 @@ class Prefixes:
         """Read one prompt, or several that go on from one kept prefix, each with its lookahead."""
         first, lookahead = prompts[0]
         is_new = self.unread(first) is None
-        known = read_whole(self._network, first) if is_new else self._kept[first.frames]
+        known = read_whole(self._network, first) if is_new else self._kept[first.shown]
         prefills = [known]
         if lookahead or not is_new:
             keep = min(shared_length(known.ids, prompt.ids[:-1]) for prompt, _ in prompts)
             suffixes = [Suffix(prompt.ids[keep:], ahead) for prompt, ahead in prompts]
             prefills = read_on(self._network, known, keep, suffixes)
         self.token_size = sum(state[0, :, 0].nbytes for state in known.states)
-        self._kept.pop(first.frames, None)
-        self._kept[first.frames] = replace(prefills[0], logits={})
+        self._kept.pop(first.shown, None)
+        self._kept[first.shown] = replace(prefills[0], logits={})
         while len(self._kept) > 1 and self._overfull():
             del self._kept[next(iter(self._kept))]
         return prefills
 
     def hold(self, prompt: Prompt) -> None:
         """Keep a video for longer, because a question on it is waiting."""
-        if prompt.frames in self._kept:
-            self._kept[prompt.frames] = self._kept.pop(prompt.frames)
+        if prompt.shown in self._kept:
+            self._kept[prompt.shown] = self._kept.pop(prompt.shown)
 
     def clear(self) -> None:
         self._kept.clear()

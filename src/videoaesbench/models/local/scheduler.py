@@ -51,7 +51,7 @@ class Scheduler:
     def __init__(self, network: Network) -> None:
         self._network = network
         self._shares = fast.may_share(network)
-        self._tried: set[bool] = set()  # Whether with frames, for each trial of the fast path.
+        self._tried: set[frozenset[type]] = set()  # The media of each trial of the fast path.
         self._budget = fast.memory_budget(network)
         self._prefixes = Prefixes(network, self._budget // 2)
         self._batch = RunningBatch(network)
@@ -109,7 +109,7 @@ class Scheduler:
         if packed is None:
             return group
         for other in others:
-            if other.prompt.frames != first.prompt.frames:
+            if other.prompt.shown != first.prompt.shown:
                 continue
             unread = self._prefixes.unread(other.prompt)
             if unread and packed + unread <= MOST_PACKED and self._fits([*group, other]):
@@ -184,12 +184,13 @@ class Scheduler:
             return []
         prompt = group[0].prompt
         prompts = [(queued.prompt, queued.choices.lookahead) for queued in group]
-        if bool(prompt.frames) in self._tried:
+        media = frozenset(map(type, prompt.shown))
+        if media in self._tried:
             return self._prefixes.read(prompts)
         try:
             prefills = self._prefixes.read(prompts)
             if fast.agrees(self._network, prompt, prefills[0]):
-                self._tried.add(bool(prompt.frames))
+                self._tried.add(media)
                 return prefills
         except Exception as error:  # If the fault is the request's, the plain path will raise it.
             if out_of_memory(error):
