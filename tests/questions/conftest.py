@@ -3,7 +3,7 @@ import json
 
 import pytest
 
-from videoaesbench.questions.load import read_questions
+from videoaesbench.questions.open import open_set
 
 
 @pytest.fixture
@@ -48,4 +48,4 @@ def save_grid(path, rows):
 
 @pytest.fixture
 def load(save):
-    return lambda rows, name="set.jsonl", **options: read_questions(save(rows, name), **options)
+    return lambda rows, name="set.jsonl", **options: open_set(save(rows, name), **options)

@@ -7,7 +7,7 @@ from hub_server import serve_hub, zipped
 
 from videoaesbench.errors import InputError
 from videoaesbench.questions.describe import describe
-from videoaesbench.questions.load import read_questions
+from videoaesbench.questions.open import open_set
 
 ROW = b'{"video": "a", "question": "Dark?", "answer": "Yes"}\n'
 
@@ -133,25 +133,25 @@ def test_the_official_set_downloads_once_and_then_works_offline(hub):
     archive = zipped({"final_video_released/a.mp4": "video"})
     files = {"README.md": b"#", "videoaesbench_qa.jsonl": ROW, "final_video_released.zip": archive}
     commit = hub.publish("chris-123/VideoAesBench", files)
-    read_questions(None, need_videos=False)
+    open_set(None, need_videos=False)
     assert hub.downloads == ["videoaesbench_qa.jsonl"]
-    read_questions(None), read_questions(None)
+    open_set(None), open_set(None)
     assert hub.downloads == ["videoaesbench_qa.jsonl", "final_video_released.zip"]
     hub.shutdown(), hub.server_close()
-    found = read_questions(None)
+    found = open_set(None)
     assert (found.official, found.revision, found.name) == (True, commit, "VideoAesBench")
     assert found.origin == "hf:chris-123/VideoAesBench"
     assert found.locate("a").read_text() == "video"
     assert {"name": "true_false", "ours": 1, "paper": 385} in describe(found)["paper"]
     with pytest.raises(InputError, match="can't download other/set"):
-        read_questions("hf:other/set")
+        open_set("hf:other/set")
 
 
 def test_revisions(hub):
     old = hub.publish("lab/set", {"data/test.jsonl": ROW, "videos/a.mp4": b"old", "b.mp4": b"b"})
-    assert read_questions("hf:lab/set").locate("../videos/a.mp4").read_text() == "old"
+    assert open_set("hf:lab/set").locate("../videos/a.mp4").read_text() == "old"
     new = hub.publish("lab/set", {"data/test.jsonl": ROW * 2, "videos/a.mp4": b"new"})
-    latest, pinned = read_questions("hf:lab/set"), read_questions(f"hf:lab/set@{old}")
+    latest, pinned = open_set("hf:lab/set"), open_set(f"hf:lab/set@{old}")
     assert (len(latest), latest.revision, latest.locate("a").read_text()) == (2, new, "new")
     assert (len(pinned), pinned.official, pinned.locate("a").read_text()) == (1, False, "old")
 
@@ -160,7 +160,7 @@ def test_a_downloaded_set_stays_inside_its_folder(hub, save, cache):
     secret = save("secret", "secret.mp4")
     hub.publish("lab/set", {"q.jsonl": ROW, "../../out.mp4": b"x"})
     for videos in (None, save("video", "mine/a.mp4").parent):
-        found = read_questions("hf:lab/set", videos=videos)
+        found = open_set("hf:lab/set", videos=videos)
         for name in (str(secret), "../secret.mp4", "../" * 20 + str(secret)):
             with pytest.raises(InputError):
                 found.locate(name)
@@ -179,5 +179,5 @@ def test_a_downloaded_set_stays_inside_its_folder(hub, save, cache):
 def test_what_the_hub_cannot_give(hub, spec, cause):
     hub.publish("lab/set", {"a.jsonl": ROW, "b.jsonl": ROW * 2})
     with pytest.raises(InputError, match=cause):
-        read_questions(spec)
-    assert len(read_questions("hf:lab/set/b.jsonl")) == 2
+        open_set(spec)
+    assert len(open_set("hf:lab/set/b.jsonl")) == 2

@@ -33,7 +33,7 @@ def read(load):
     ],
 )
 def test_options_in_every_shape(read, cells):
-    [question] = read(cells | {"answer": "B"}).require_valid()
+    [question] = read(cells | {"answer": "B"}).select()
     assert (question.question, question.options, question.answer) == ("Which?", OPTIONS, ("B",))
 
 
@@ -47,7 +47,7 @@ def test_options_in_every_shape(read, cells):
     ],
 )
 def test_text_that_only_looks_lettered_is_kept(read, options):
-    assert read({"options": options, "answer": "A"}).require_valid()[0].options == options
+    assert read({"options": options, "answer": "A"}).select()[0].options == options
 
 
 def test_a_literal_is_never_run(read, tmp_path):
@@ -69,7 +69,7 @@ def test_a_literal_is_never_run(read, tmp_path):
     ],
 )
 def test_keys_in_every_shape(read, letters, keys):
-    found = read(*({"options": OPTIONS, "answer": key} for key in keys)).require_valid()
+    found = read(*({"options": OPTIONS, "answer": key} for key in keys)).select()
     assert [q.answer for q in found] == [tuple(letters)] * len(keys)
 
 
@@ -133,7 +133,7 @@ def test_a_number_can_be_an_options_text(read):
     ],
 )
 def test_true_or_false(read, cells, truth):
-    [question] = read(cells).require_valid()
+    [question] = read(cells).select()
     assert (question.type, question.options, question.question) == ("true_false", (), "Which?")
     assert question.answer is truth
 
@@ -143,7 +143,7 @@ def test_our_own_layout_means_what_it_says(read):
         {"id": "a", "type": "single_choice", "options": ["Yes", "No"], "answer": "B"},
         {"id": "b", "type": "multiple_choice", "options": OPTIONS, "answer": ["B"]},
         {"id": "c", "type": "open_ended", "answer": "Yes", "ground_truth": "x", "category": "y"},
-    ).require_valid()
+    ).select()
     assert [(q.type, q.answer) for q in found] == [
         ("single_choice", ("B",)),
         ("multiple_choice", ("B",)),
@@ -195,7 +195,7 @@ def test_the_keys_settle_what_multiple_choice_means(read, keys, types):
     ],
 )
 def test_labels_in_any_spelling(read, cells, labels):
-    [question] = read(cells | {"answer": "No"}).require_valid()
+    [question] = read(cells | {"answer": "No"}).select()
     assert (question.aspect, question.dimension, question.source) == labels
 
 

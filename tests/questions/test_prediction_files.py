@@ -16,7 +16,7 @@ def three(load):
             | ({column: ids[n]} if ids else {})
             for n, text in enumerate(TEXTS)
         ]
-        return load(rows).require_valid()
+        return load(rows).select()
 
     return three
 

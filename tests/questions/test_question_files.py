@@ -7,7 +7,7 @@ import pytest
 
 from videoaesbench.errors import InputError
 from videoaesbench.questions import tables
-from videoaesbench.questions.load import read_questions
+from videoaesbench.questions.open import open_set
 
 ROWS = [
     {"id": "a", "video": "a.mp4", "type": "single_choice", "question": "Size, roughly?"}
@@ -22,7 +22,7 @@ CSV = "id,video,question,A,B,answer\n1,a.mp4,Tone?,Warm,Froid é,B\n2,b.mp4,Size
 
 @pytest.mark.parametrize("suffix", ["jsonl", "json", "csv", "tsv", "xlsx"])
 def test_every_format_gives_the_same_questions(load, suffix):
-    found = load(ROWS, f"set.{suffix}").require_valid()
+    found = load(ROWS, f"set.{suffix}").select()
     assert [q.to_row() for q in found] == [ROWS[0] | {"aspect": "visual_form"}, *ROWS[1:]]
 
 
@@ -47,7 +47,7 @@ def test_every_format_gives_the_same_questions(load, suffix):
     ],
 )
 def test_a_table_as_people_save_it(load, text):
-    found = load(text, "set.csv").require_valid()
+    found = load(text, "set.csv").select()
     assert [(q.id, q.videos, q.options, q.answer) for q in found] == [
         ("1", ("a.mp4",), ("Warm", "Froid é"), ("B",)),
         ("2", ("b.mp4",), ("Wide", "Close"), ("A",)),
@@ -69,12 +69,12 @@ def test_a_table_as_people_save_it(load, text):
     ],
 )
 def test_the_shapes_of_json(load, document):
-    assert load(document, "other.json").require_valid().questions == load(ROWS).questions
+    assert load(document, "other.json").select().questions == load(ROWS).questions
 
 
 def test_questions_nested_under_their_video(load):
     inner = [{"question": "Dark?", "answer": "yes"}, {"question": "Why?", "answer": "Dusk."}]
-    found = load([{"id": "v1", "video": "v1.mp4", "questions": inner}]).require_valid()
+    found = load([{"id": "v1", "video": "v1.mp4", "questions": inner}]).select()
     assert [(q.id, q.videos, q.answer) for q in found] == [
         ("1", ("v1.mp4",), True),
         ("2", ("v1.mp4",), "Dusk."),
@@ -91,7 +91,7 @@ def test_a_workbook_with_notes_and_a_title(tmp_path):
     sheet.append([9, None, "Warm?", "No"])
     sheet.merge_cells("B5:B6")
     book.save(tmp_path / "set.xlsx")
-    found = read_questions(tmp_path / "set.xlsx")
+    found = open_set(tmp_path / "set.xlsx")
     assert [(q.id, q.videos, q.answer) for q in found] == [
         ("7", ("12",), True),
         ("9", ("13",), False),
@@ -124,7 +124,7 @@ def test_a_file_that_cannot_be_read_says_why(load, name, content, cause):
 
 def test_a_missing_or_huge_file(tmp_path, load, monkeypatch):
     with pytest.raises(InputError, match=r"absent\.csv: No such file"):
-        read_questions(tmp_path / "absent.csv")
+        open_set(tmp_path / "absent.csv")
     monkeypatch.setattr(tables, "MAX_BYTES", 10)
     with pytest.raises(InputError, match="over the limit"):
         load(ROWS)
@@ -149,7 +149,7 @@ def test_unknown_columns_are_shown_with_the_fix(load):
 
 def test_a_video_column_is_needed_only_for_videos(load):
     rows = [{"question": "Dark?", "answer": "No"}]
-    assert load(rows, need_videos=False).require_valid()[0].videos == ()
+    assert load(rows, need_videos=False).select()[0].videos == ()
     with pytest.raises(InputError, match="--field video=COLUMN"):
         load(rows)
 
@@ -165,7 +165,7 @@ def test_every_problem_is_listed_at_once(load):
         assert "\x1b" not in problem
     assert [q.id for q in found] == ["a"]
     with pytest.raises(InputError, match="7 problems"):
-        found.require_valid()
+        found.select()
 
 
 def test_an_unquoted_separator_is_a_problem(load):
@@ -183,12 +183,12 @@ def test_stills_and_rows_with_no_key_are_skipped_by_name(load):
         "set.jsonl, line 3 (id c): it has no key",
     )
     with pytest.raises(InputError, match="no question that can be asked"):
-        found.require_valid()
+        found.select()
 
 
 def test_ids_that_are_the_videos_names_give_way_to_row_numbers(load):
     rows = [{"id": "v", "video": "x/v.mp4", "question": text, "answer": "Yes"} for text in "PQ"]
-    assert [q.id for q in load(rows).require_valid()] == ["1", "2"]
+    assert [q.id for q in load(rows).select()] == ["1", "2"]
 
 
 def test_q_bench_video(load):
@@ -201,7 +201,7 @@ def test_q_bench_video(load):
         base | {"question_type": "what/how", "answers": ["Low", "High"]},
     ]
     rows[0]["video_name"] = "a.mp4_cat_b.mp4.mp4"
-    found = load(rows, "set.json").require_valid()
+    found = load(rows, "set.json").select()
     assert [q.answer for q in found] == [("B",), False, "Noise; blur.", "Noise; blur."]
     assert (found[0].videos, found[0].source) == (("a.mp4", "b.mp4"), "aigc")
     assert len(found.skipped) == 1
@@ -222,16 +222,16 @@ def test_vlmevalkit(load):
     row = {"video": "a", "video_path": "./video/a.mp4", "question": "Q?", "A": "None", "B": 2}
     rows = [row | {"index": 0, "C": "x", "answer": "C"}, row | {"index": 1, "answer": "A"}]
     rows.append(row | {"index": 2, "video": "", "video_path": "", "image": "/9j/" + "A" * 200_000})
-    found = load(rows, "set.tsv").require_valid()
+    found = load(rows, "set.tsv").select()
     assert [(q.id, q.options) for q in found] == [("0", ("None", "2", "x")), ("1", ("None", "2"))]
     assert found[0].videos == ("./video/a.mp4",)
     assert "still image" in found.skipped[0]
 
 
 def test_shotbench_and_camerabench_as_published(shared):
-    shots = read_questions(shared / "questions/shotbench.tsv").require_valid()
+    shots = open_set(shared / "questions/shotbench.tsv").select()
     assert (len(shots), shots[0].id, shots[0].answer) == (40, "3109", ("D",))
     assert shots[0].videos == ("video/L85T-a6JUUw.mp4_48.mp4",)
     assert {len(q.options) for q in shots} == {4}
-    cameras = read_questions(shared / "questions/camerabench.jsonl").require_valid()
+    cameras = open_set(shared / "questions/camerabench.jsonl").select()
     assert (len(cameras), sum(q.answer is True for q in cameras)) == (30, 3)

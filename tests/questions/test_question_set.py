@@ -8,8 +8,9 @@ from hypothesis import strategies as st
 from videoaesbench.errors import InputError
 from videoaesbench.files import write_atomic
 from videoaesbench.questions.describe import describe
-from videoaesbench.questions.load import question_from_row, read_questions
+from videoaesbench.questions.open import open_set
 from videoaesbench.questions.predictions import read_predictions
+from videoaesbench.questions.question import Question
 from videoaesbench.questions.write import question_file
 
 CHOICE = {"options": ["x", "y", "z"]}
@@ -30,7 +31,7 @@ FUZZ = settings(
 
 @pytest.fixture
 def four(load):
-    return load([{"video": "a", "question": "Which?"} | row for row in ROWS]).require_valid()
+    return load([{"video": "a", "question": "Which?"} | row for row in ROWS]).select()
 
 
 @pytest.mark.parametrize(
@@ -78,7 +79,7 @@ def test_a_written_set_loads_from_its_new_place(four, save, tmp_path):
     video = save("video", "clips/a.mp4")
     new = tmp_path / "out/new.jsonl"
     write_atomic(new, question_file(new, four, four.locate))
-    again = read_questions(tmp_path / "out/new.jsonl").require_valid()
+    again = open_set(tmp_path / "out/new.jsonl").select()
     assert again[3].videos == ("../clips/a.mp4", "b")
     assert again.locate(again[0].videos[0]).resolve() == video
     assert [q.to_row() | {"video": ""} for q in again] == [q.to_row() | {"video": ""} for q in four]
@@ -104,9 +105,9 @@ def test_a_set_can_be_sent_to_another_process(four):
     ],
 )
 def test_a_stored_row_is_read_exactly_or_not_at_all(four, change):
-    assert [question_from_row(q.to_row()) for q in four] == list(four)
+    assert [Question.from_row(q.to_row()) for q in four] == list(four)
     with pytest.raises(ValueError, match=r"the |question"):
-        question_from_row(four[0].to_row() | change)
+        Question.from_row(four[0].to_row() | change)
 
 
 WORDS = [
@@ -150,7 +151,7 @@ def test_every_row_is_a_question_a_problem_or_skipped(load, rows):
         <= len(found) + len(found.skipped + found.problems)
     )
     for question in found:
-        assert question_from_row(json.loads(json.dumps(question.to_row()))) == question
+        assert Question.from_row(json.loads(json.dumps(question.to_row()))) == question
 
 
 @FUZZ

@@ -16,7 +16,8 @@ from paint_demo import balloon, flower, mountains, sea
 from paint_demo.paint import Scene
 from paint_demo.questions import CLIPS, Design, ask
 from videoaesbench.files import write_atomic
-from videoaesbench.questions.authoring import Dealer, as_jsonl
+from videoaesbench.questions.authoring import Dealer
+from videoaesbench.questions.write import as_jsonl
 from videoaesbench.video.encode import write_video
 
 FPS = 12

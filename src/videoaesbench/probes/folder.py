@@ -8,8 +8,8 @@ from videoaesbench.files import write_atomic
 from videoaesbench.output_file import OutputFile
 from videoaesbench.probes.clip import Moment
 from videoaesbench.probes.edits import Change
-from videoaesbench.questions.authoring import as_jsonl
 from videoaesbench.questions.question import Question
+from videoaesbench.questions.write import as_jsonl
 
 
 class ProbeFolder:

@@ -1,6 +1,5 @@
 """Questions whose keys are known by construction, dealt so that guessing doesn't pay."""
 
-import json
 import random
 from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
@@ -87,7 +86,3 @@ def multiple_choice(dealer: Dealer, text: str, right: Sequence[str], wrong: Sequ
     rights, wrongs = dealer.shuffled(right), dealer.shuffled(wrong)
     shown = tuple((rights if place in places else wrongs).pop() for place in range(4))
     return Item(QuestionType.MULTIPLE_CHOICE, text, tuple(LETTERS[p] for p in places), shown)
-
-
-def as_jsonl(questions: Iterable[Question]) -> str:
-    return "".join(json.dumps(question.to_row()) + "\n" for question in questions)

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from videoaesbench.errors import InputError
 from videoaesbench.questions import labels
 from videoaesbench.questions.cells import as_text, fold, is_placeholder, listing, quoted
-from videoaesbench.questions.question import LETTERS
-from videoaesbench.questions.tables import Table
+from videoaesbench.questions.question import LETTERS, QUESTION_FIELDS
+from videoaesbench.questions.tables import DataTable
 from videoaesbench.questions.taxonomy import QuestionType
 
 # Names that can only mean the key. `answer` is sometimes a model's reply.
@@ -38,7 +38,6 @@ _NAMES = {
     "generated_text resps filtered_resps",
 }
 NAMES = {field: names.split() for field, names in _NAMES.items()}
-QUESTION_FIELDS = tuple(field for field in NAMES if field != "reply")
 
 # Where the best column is empty in a row, these may fill in, though they differ from it elsewhere.
 _STAND_INS = set(map(fold, (*CERTAIN_KEYS, "answer", "reference_answer", "reference")))
@@ -86,7 +85,7 @@ def named(columns: Sequence[str], names: Sequence[str]) -> list[str]:
     return sorted((column for column in columns if fold(column) in folded), key=rank)
 
 
-def chosen_columns(table: Table, field: str, theirs: str) -> list[str]:
+def chosen_columns(table: DataTable, field: str, theirs: str) -> list[str]:
     """The columns that --field names. An empty name means that the file has no such field."""
     if not theirs:
         return []
@@ -98,7 +97,7 @@ def chosen_columns(table: Table, field: str, theirs: str) -> list[str]:
     raise table.puzzled(f"it has no column {quoted(theirs)}", f"Correct --field {field}=COLUMN.")
 
 
-def best_columns(table: Table, candidates: Sequence[str]) -> list[str]:
+def best_columns(table: DataTable, candidates: Sequence[str]) -> list[str]:
     """The best candidate, then those that stand in for it in some rows."""
     taken: list[str] = []
     known: dict[int, object] = {}
@@ -112,7 +111,7 @@ def best_columns(table: Table, candidates: Sequence[str]) -> list[str]:
     return taken or list(candidates[:1])
 
 
-def understand(table: Table, fields: Mapping[str, str]) -> Layout:
+def understand(table: DataTable, fields: Mapping[str, str]) -> Layout:
     own = _is_own(table)
     columns = {
         field: chosen_columns(table, field, theirs)
@@ -147,13 +146,13 @@ def understand(table: Table, fields: Mapping[str, str]) -> Layout:
     return Layout({field: columns.get(field, []) for field in QUESTION_FIELDS}, option_columns, own)
 
 
-def _is_own(table: Table) -> bool:
+def _is_own(table: DataTable) -> bool:
     types = table.values("type")
     exact = sum(types.count(kind) for kind in QuestionType)
     return {"id", "question", "answer"} <= set(table.columns) and 2 * exact > len(types)
 
 
-def _is_q_bench(table: Table) -> bool:
+def _is_q_bench(table: DataTable) -> bool:
     """Its `answers` are the options, and its `answer` is some model's reply, never the key."""
     if len(named(table.columns, ["video_name", "answers", "question_type"])) < 3:
         return False
@@ -162,7 +161,7 @@ def _is_q_bench(table: Table) -> bool:
     return its_type or (no_other_options and bool(named(table.columns, ["correct_choice"])))
 
 
-def _ids_name_videos(table: Table, columns: Mapping[str, Sequence[str]]) -> bool:
+def _ids_name_videos(table: DataTable, columns: Mapping[str, Sequence[str]]) -> bool:
     """Whether the ids repeat because they are the videos' names."""
     ids = [as_text(row.first(columns["id"])) for row in table.rows]
     files = (re.split(r"[/\\]", as_text(row.first(columns["video"])))[-1] for row in table.rows)
@@ -184,7 +183,7 @@ def _option_columns(columns: Sequence[str]) -> list[str]:
 
 
 def _label_columns(
-    table: Table, field: str, free: Sequence[str], own: bool, by_values: bool
+    table: DataTable, field: str, free: Sequence[str], own: bool, by_values: bool
 ) -> list[str]:
     """Values say more than names: a "dimension" may hold aspects, and a "type" sources."""
     if own and field in free:
@@ -201,7 +200,7 @@ def _label_columns(
     return best_columns(table, fitting)
 
 
-def _share_known(table: Table, field: str, column: str) -> float:
+def _share_known(table: DataTable, field: str, column: str) -> float:
     counts = Counter(value for value in table.values(column) if isinstance(value, str))
     if len(counts) > 200:
         return 0

@@ -72,7 +72,7 @@ class HubSet:
                     list(pool.map(download, missing))
 
 
-def open_set(spec: str) -> HubSet:
+def find_set(spec: str) -> HubSet:
     if not (match := _SPEC.fullmatch(spec)):
         raise InputError(f"{quoted(spec)} should be hf:OWNER/NAME[/FILE][@REVISION]")
     repo, file, revision = match.groups()

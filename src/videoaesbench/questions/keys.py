@@ -7,7 +7,7 @@ from difflib import get_close_matches
 from typing import Any
 
 from videoaesbench.questions.cells import as_number, as_text, as_truth, quoted, unpacked
-from videoaesbench.questions.options import Options, is_truth_pair, split_mark
+from videoaesbench.questions.choices import OptionList, is_truth_pair, split_mark
 from videoaesbench.questions.question import LETTERS
 
 _LETTER = re.compile(r"(?:option |choice )?[(\[{'\"]*([a-z])[)\]}'\".:。]*")
@@ -50,7 +50,7 @@ def as_numbers(key: Any) -> list[int]:
     return numbers if len(set(numbers)) == len(parts) else []
 
 
-def counting_base(keyed: Sequence[tuple[Any, Options]]) -> tuple[bool, int | None]:
+def counting_base(keyed: Sequence[tuple[Any, OptionList]]) -> tuple[bool, int | None]:
     """Whether a file's keys are positions and, if it shows that, whether they start at 0 or 1."""
     numeric = [(numbers, key, o.texts) for key, o in keyed if (numbers := as_numbers(key))]
     if 2 * len(numeric) <= len(keyed):  # A few numbers among letters are typos, or options' text.
@@ -71,7 +71,7 @@ def _true_then_false(texts: Sequence[str]) -> bool:
     return list(map(as_truth, texts)) == [True, False]
 
 
-def read_key(key: Any, options: Options, positions: bool, base: int | None) -> tuple[str, ...]:
+def read_key(key: Any, options: OptionList, positions: bool, base: int | None) -> tuple[str, ...]:
     """The sorted letters that a key names. Raises ValueError with the cause."""
     numbers = as_numbers(key)
     if numbers and (positions or not _by_text(key, options.texts)):

@@ -4,19 +4,17 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
-from videoaesbench.questions.cells import fold, listing, quoted
+from videoaesbench.questions.cells import fold
 from videoaesbench.questions.columns import (
     NAMES,
-    QUESTION_FIELDS,
     Layout,
     named,
     understand,
 )
-from videoaesbench.questions.question import LETTERS, Choice, Question
+from videoaesbench.questions.question import LETTERS, QUESTION_FIELDS, Question
 from videoaesbench.questions.question_set import QuestionSet
 from videoaesbench.questions.rows import RowReader
-from videoaesbench.questions.tables import Row, Table, is_records
-from videoaesbench.questions.taxonomy import QuestionType
+from videoaesbench.questions.tables import DataTable, TableRow, is_records
 from videoaesbench.text import one_line
 
 _FIELD_NAMES = [name for field in QUESTION_FIELDS for name in NAMES[field]]
@@ -28,7 +26,7 @@ def read_questions(data: Any, **options: Any) -> QuestionSet:
     return open_set(data, **options)
 
 
-def questions_in(table: Table, fields: Mapping[str, str], need_videos: bool) -> QuestionSet:
+def questions_in(table: DataTable, fields: Mapping[str, str], need_videos: bool) -> QuestionSet:
     if "question" not in fields and not named(table.columns, NAMES["question"]):
         table = replace(table, rows=[inner for row in table.rows for inner in _unnested(row)])
     layout = understand(table, fields)
@@ -48,7 +46,7 @@ def questions_in(table: Table, fields: Mapping[str, str], need_videos: bool) -> 
     )
 
 
-def _unnested(row: Row) -> list[Row]:
+def _unnested(row: TableRow) -> list[TableRow]:
     """The questions inside a row: a list of them under their video, or one in parts."""
     for name, inner in row.cells.items():
         if is_records(inner) and named(list(inner[0]), NAMES["question"]):
@@ -58,7 +56,9 @@ def _unnested(row: Row) -> list[Row]:
                 for column, value in row.cells.items()
                 if column != name
             }
-            return [Row(f"{row.place}, question {n}", shared | q) for n, q in enumerate(inner, 1)]
+            return [
+                TableRow(f"{row.place}, question {n}", shared | q) for n, q in enumerate(inner, 1)
+            ]
     return [replace(row, cells=dict(_flattened(row.cells)))]
 
 
@@ -72,7 +72,7 @@ def _flattened(cells: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
             yield name, value
 
 
-def _meanings(table: Table, layout: Layout) -> dict[str, str]:
+def _meanings(table: DataTable, layout: Layout) -> dict[str, str]:
     meanings = layout.field_of()
     for letter, column in zip(LETTERS, layout.option_columns, strict=False):
         meanings[column] = f"option {letter}"
@@ -81,58 +81,4 @@ def _meanings(table: Table, layout: Layout) -> dict[str, str]:
     return shown | {how: field for field, how in implied.items() if not layout.columns[field]}
 
 
-def question_from_row(row: Mapping[str, Any]) -> Question:
-    """The exact inverse of `Question.to_row`. Raises ValueError with the cause."""
-    if row.get("type") not in list(QuestionType):
-        raise ValueError(
-            f"the type {quoted(row.get('type'))} is not one of {listing(QuestionType)}"
-        )
-    kind = QuestionType(row["type"])
-    video = row.get("video", [])
-    options = _texts("options", row.get("options") or [])
-    aspect, dimension, source = (
-        None if row.get(name) is None else _text(name, row[name])
-        for name in ("aspect", "dimension", "source")
-    )
-    return Question(
-        id=_text("id", row.get("id")),
-        videos=_texts("video", [video] if isinstance(video, str) else video),
-        type=kind,
-        question=_text("question", row.get("question")),
-        answer=_exact_answer(kind, row.get("answer"), options),
-        options=options,
-        aspect=aspect,
-        dimension=dimension,
-        source=source,
-        extra={name: value for name, value in row.items() if name not in QUESTION_FIELDS},
-    )
-
-
-def _text(name: str, value: object) -> str:
-    if not isinstance(value, str) or not value.strip():
-        raise ValueError(f"the {name} must be text, not {quoted(value)}")
-    return value
-
-
-def _texts(name: str, values: object) -> tuple[str, ...]:
-    if not isinstance(values, list | tuple):
-        raise ValueError(f"the {name} must be a list, not {quoted(values)}")
-    return tuple(_text(name, value) for value in values)
-
-
-def _exact_answer(kind: QuestionType, answer: object, options: tuple[str, ...]) -> Choice | str:
-    if kind in (QuestionType.OPEN_ENDED, QuestionType.TRUE_FALSE):
-        if options:
-            raise ValueError(f"a question of type {kind} has no options")
-        if kind is QuestionType.OPEN_ENDED:
-            return _text("answer", answer)
-        if not isinstance(answer, bool):
-            raise ValueError(f"the key {quoted(answer)} is neither true nor false")
-        return answer
-    if not 2 <= len(options) <= len(LETTERS):
-        raise ValueError(f"a {kind} question needs 2 to {len(LETTERS)} options, not {len(options)}")
-    letters = _texts("key", [answer] if kind is QuestionType.SINGLE_CHOICE else answer)
-    if not letters or not set(letters) <= set(LETTERS[: len(options)]):
-        last = LETTERS[len(options) - 1]
-        raise ValueError(f"the key {quoted(answer)} is not one of the options, A to {last}")
-    return tuple(sorted(set(letters)))
+question_from_row = Question.from_row

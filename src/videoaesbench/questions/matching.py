@@ -10,7 +10,7 @@ from videoaesbench.questions.cells import as_number, as_text, as_truth, fold, li
 from videoaesbench.questions.keys import as_letters
 from videoaesbench.questions.question import Question
 from videoaesbench.questions.question_set import QuestionSet
-from videoaesbench.questions.tables import Row, Table
+from videoaesbench.questions.tables import DataTable, TableRow
 from videoaesbench.questions.videos import VIDEO_SUFFIXES, video_names
 
 _POSITION_NAMES = ("index", "idx", "docid")
@@ -20,7 +20,7 @@ _POSITION_NAMES = ("index", "idx", "docid")
 class Matcher:
     """Gives each row an id of the set, or None. The lists name columns of the prediction file."""
 
-    table: Table
+    table: DataTable
     questions: QuestionSet
     text: Sequence[str]
     video: Sequence[str]
@@ -153,7 +153,7 @@ class Matcher:
             if name in self._by_id and (clash := self._clash(row, self._by_id[name], strict))
         ]
 
-    def _clash(self, row: Row, question: Question, strict: bool) -> str | None:
+    def _clash(self, row: TableRow, question: Question, strict: bool) -> str | None:
         """Strict is for a match by position, which the video and the key must bear out too."""
         text = as_text(row.first(self.text))
         if text and fold(question.question) not in fold(text):  # A prompt wraps the question.
@@ -169,7 +169,7 @@ class Matcher:
             return f"its key is {quoted(key)}, not {quoted(question.to_row()['answer'])}"
         return None
 
-    def _videos(self, row: Row) -> tuple[str, ...]:
+    def _videos(self, row: TableRow) -> tuple[str, ...]:
         try:
             return _stems(video_names(row.first(self.video)))
         except ValueError:

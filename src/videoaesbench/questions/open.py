@@ -89,7 +89,7 @@ def _from_hub(
     from videoaesbench.questions import hub
 
     origin = spec or f"hf:{hub.OFFICIAL}"
-    remote = hub.open_set(origin)
+    remote = hub.find_set(origin)
     # The questions come first, so that a file we can't read doesn't cost a long download.
     table = read_table(remote.fetch_questions(), header_names(fields))
     found = questions_in(table, fields, need_videos)

@@ -22,7 +22,7 @@ from videoaesbench.questions.matching import Matcher
 from videoaesbench.questions.question import Question
 from videoaesbench.questions.question_set import QuestionSet
 from videoaesbench.questions.rows import TRUTH_OPTIONS
-from videoaesbench.questions.tables import Row, Table, read_table
+from videoaesbench.questions.tables import DataTable, TableRow, read_table
 from videoaesbench.text import one_line
 
 # What VLMEvalKit and lmms-eval write in place of a reply.
@@ -91,7 +91,7 @@ def predictions_in(given: Mapping[Any, object], questions: QuestionSet) -> Predi
     return Predictions(replies, failed, missing, tuple(id for id in texts if id not in known))
 
 
-def _with_doc(row: Row) -> Row:
+def _with_doc(row: TableRow) -> TableRow:
     """lmms-eval may keep the question's own row under `doc`."""
     doc = row.cells.get("doc")
     if not isinstance(doc, dict):
@@ -100,7 +100,7 @@ def _with_doc(row: Row) -> Row:
     return replace(row, cells={name: doc[name] for name in kept} | row.cells)
 
 
-def _reply_columns(table: Table, fields: Mapping[str, str]) -> list[str]:
+def _reply_columns(table: DataTable, fields: Mapping[str, str]) -> list[str]:
     if fields.get("reply"):
         return chosen_columns(table, "reply", fields["reply"])
     candidates = named(table.columns, NAMES["reply"])
@@ -118,7 +118,7 @@ def _reply_columns(table: Table, fields: Mapping[str, str]) -> list[str]:
 
 
 def _match(
-    table: Table, questions: QuestionSet, fields: Mapping[str, str], reply: Sequence[str]
+    table: DataTable, questions: QuestionSet, fields: Mapping[str, str], reply: Sequence[str]
 ) -> tuple[list[str], list[str | None]]:
     """What the file calls each row, and the id in the set that it means."""
     free = [column for column in table.columns if column not in reply]
@@ -147,7 +147,7 @@ def _match(
 
 
 def _outcomes(
-    table: Table, ids: Sequence[str | None], reply: Sequence[str]
+    table: DataTable, ids: Sequence[str | None], reply: Sequence[str]
 ) -> dict[str, list[_Outcome]]:
     status, error = named(table.columns, ["status"]), named(table.columns, ["error"])
     outcomes: dict[str, list[_Outcome]] = {}
@@ -171,7 +171,7 @@ def _outcomes(
     return outcomes
 
 
-def _outcome(row: Row, reply: Sequence[str], status: str, error: Any) -> _Outcome:
+def _outcome(row: TableRow, reply: Sequence[str], status: str, error: Any) -> _Outcome:
     logged = reply[0] in _LMMS_REPLIES
     value = next((row.cells[name] for name in reply if row.cells.get(name) is not None), None)
     while isinstance(value, list) and len(value) == 1:

@@ -10,8 +10,7 @@ from typing import Any, Self, overload
 from videoaesbench.errors import InputError
 from videoaesbench.questions import labels
 from videoaesbench.questions.cells import as_text, fold, listing, quoted
-from videoaesbench.questions.columns import QUESTION_FIELDS
-from videoaesbench.questions.question import Question
+from videoaesbench.questions.question import QUESTION_FIELDS, Question
 from videoaesbench.questions.sampling import sample_of
 from videoaesbench.questions.taxonomy import QuestionType
 from videoaesbench.questions.videos import VideoFolders

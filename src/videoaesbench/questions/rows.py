@@ -16,12 +16,12 @@ from videoaesbench.questions.cells import (
     is_placeholder,
     quoted,
 )
-from videoaesbench.questions.columns import QUESTION_FIELDS, Layout
+from videoaesbench.questions.choices import OptionList, is_truth_pair, read_options, split_question
+from videoaesbench.questions.columns import Layout
 from videoaesbench.questions.labels import SOME_CHOICE, known_label, label_text
-from videoaesbench.questions.options import Options, is_truth_pair, read_options, split_question
-from videoaesbench.questions.question import LETTERS, Choice, Question
+from videoaesbench.questions.question import LETTERS, QUESTION_FIELDS, Choice, Question
 from videoaesbench.questions.question_set import BadRow
-from videoaesbench.questions.tables import Row, Table
+from videoaesbench.questions.tables import DataTable, TableRow
 from videoaesbench.questions.taxonomy import ASPECT_OF, QuestionType
 from videoaesbench.questions.videos import is_still, video_names
 from videoaesbench.text import one_line
@@ -45,19 +45,19 @@ class _CannotAsk(Exception):
 class _Draft:
     """A row as far as it can be read without the rest of the file."""
 
-    row: Row
+    row: TableRow
     id: str
     videos: tuple[str, ...]
     label: str | None  # The type that the file gives.
     text: str
-    options: Options
+    options: OptionList
     key: Any
     letters: tuple[str, ...] = ()
 
 
 @dataclass
 class RowReader:
-    table: Table
+    table: DataTable
     layout: Layout
     need_videos: bool
     _spellings: dict[tuple[str, str], str] = field(default_factory=dict)
@@ -82,7 +82,7 @@ class RowReader:
                     questions.append(self._question(draft, several))
         return questions
 
-    def _cell(self, row: Row, name: str) -> Any:
+    def _cell(self, row: TableRow, name: str) -> Any:
         return row.first(self.layout.columns[name])
 
     @contextmanager
@@ -140,7 +140,7 @@ class RowReader:
                     )
         return drafts
 
-    def _draft(self, row: Row, name: str) -> _Draft:
+    def _draft(self, row: TableRow, name: str) -> _Draft:
         if row.fault:
             raise ValueError(row.fault)
         text = self._cell(row, "question")
@@ -158,7 +158,7 @@ class RowReader:
             raise ValueError("it names no video")
         return _Draft(row, name, videos, label, text, options, key)
 
-    def _key(self, row: Row, label: str | None, options: Sequence[str]) -> Any:
+    def _key(self, row: TableRow, label: str | None, options: Sequence[str]) -> Any:
         given = [row.cells.get(column) for column in self.layout.columns["answer"]]
         if label == QuestionType.OPEN_ENDED:
             # Q-Bench-Video keeps the reference among the options.
@@ -172,14 +172,16 @@ class RowReader:
                 return key
         raise _CannotAsk("it has no key")
 
-    def _type_label(self, row: Row) -> str | None:
+    def _type_label(self, row: TableRow) -> str | None:
         given = label_text(self._cell(row, "type"))
         label = known_label("type", given)
         if given and not label:
             raise ValueError(f"the type {quoted(given)} is not one of {', '.join(QuestionType)}")
         return label
 
-    def _text_and_options(self, row: Row, text: str, label: str | None) -> tuple[str, Options]:
+    def _text_and_options(
+        self, row: TableRow, text: str, label: str | None
+    ) -> tuple[str, OptionList]:
         cell = self._cell(row, "options")
         if cell is None:
             cell = [row.cells.get(column) for column in self.layout.option_columns]
@@ -193,7 +195,7 @@ class RowReader:
         if label == QuestionType.TRUE_FALSE and not is_truth_pair(inside):
             inside = () if as_truth(self._cell(row, "answer")) is not None else inside
         if inside and not options.texts:
-            return stem, Options(inside)
+            return stem, OptionList(inside)
         repeated = list(map(fold, inside)) == list(map(fold, options.texts))
         return (stem if repeated else text).strip(), options
 
@@ -240,7 +242,7 @@ class RowReader:
         spelling = (name, " ".join(given.casefold().replace("_", " ").split()))
         return known_label(name, given) or self._spellings.setdefault(spelling, given)
 
-    def _aspect_and_dimension(self, row: Row) -> tuple[str | None, str | None]:
+    def _aspect_and_dimension(self, row: TableRow) -> tuple[str | None, str | None]:
         aspect = self._label("aspect", label_text(self._cell(row, "aspect")))
         dimension = self._label("dimension", label_text(self._cell(row, "dimension")))
         if dimension not in ASPECT_OF:

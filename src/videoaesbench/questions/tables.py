@@ -28,7 +28,7 @@ Grid = Sequence[Sequence[Any]]
 
 
 @dataclass(frozen=True)
-class Row:
+class TableRow:
     place: str  # Such as "line 3".
     cells: dict[str, Any]
     fault: str | None = None  # Why it can't be read. It still holds its position in the file.
@@ -42,10 +42,10 @@ class Row:
 
 
 @dataclass(frozen=True)
-class Table:
+class DataTable:
     name: str
     sha256: str
-    rows: Sequence[Row]
+    rows: Sequence[TableRow]
 
     @cached_property
     def columns(self) -> list[str]:
@@ -64,7 +64,7 @@ class Table:
         )
 
 
-def read_table(path: Path, names: Collection[str]) -> Table:
+def read_table(path: Path, names: Collection[str]) -> DataTable:
     """Read a file's rows. `names` are the folded column names that mark out a header row."""
     name = printable(path.name)
     try:
@@ -82,21 +82,21 @@ def read_table(path: Path, names: Collection[str]) -> Table:
     return _table(name, data, rows)
 
 
-def table_of(records: Sequence[object], name: str) -> Table:
+def table_of(records: Sequence[object], name: str) -> DataTable:
     """Rows that are already in memory, as dictionaries."""
     rows = [_json_row(f"row {number}", record) for number, record in enumerate(records, 1)]
     return _table(name, json.dumps(as_json(records)).encode(), rows)
 
 
-def _table(name: str, data: bytes, rows: Sequence[Row]) -> Table:
+def _table(name: str, data: bytes, rows: Sequence[TableRow]) -> DataTable:
     if not rows:
         raise InputError(f"{name}: it has no rows")
     if all(row.fault for row in rows):
         raise InputError(f"{name}, {rows[0].place}: {rows[0].fault}")
-    return Table(name, hashlib.sha256(data).hexdigest(), rows)
+    return DataTable(name, hashlib.sha256(data).hexdigest(), rows)
 
 
-def _rows(data: bytes, suffix: str, names: Collection[str]) -> Iterator[Row]:
+def _rows(data: bytes, suffix: str, names: Collection[str]) -> Iterator[TableRow]:
     if not data:
         return iter(())
     if suffix == ".parquet":
@@ -117,7 +117,7 @@ def _rows(data: bytes, suffix: str, names: Collection[str]) -> Iterator[Row]:
     return _delimited_rows(text, names)
 
 
-def _json_rows(text: str, names: Collection[str], by_line: bool) -> Iterator[Row]:
+def _json_rows(text: str, names: Collection[str], by_line: bool) -> Iterator[TableRow]:
     """One document or one object a line: people give either suffix to either."""
     decoder = json.JSONDecoder(object_pairs_hook=_without_repeats, strict=False)
     lines = re.split(r"\r\n?|\n", text)  # Not splitlines(), which also splits at U+2028.
@@ -141,7 +141,7 @@ def _json_rows(text: str, names: Collection[str], by_line: bool) -> Iterator[Row
                 yield _json_row(f"line {number}", decoder.decode(line))
             except ValueError as error:
                 cause = getattr(error, "msg", error)
-                yield Row(f"line {number}", {}, f"not valid JSON ({cause}): {quoted(line)}")
+                yield TableRow(f"line {number}", {}, f"not valid JSON ({cause}): {quoted(line)}")
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -153,10 +153,10 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return record
 
 
-def _json_row(place: str, record: object) -> Row:
+def _json_row(place: str, record: object) -> TableRow:
     if isinstance(record, Mapping):
-        return Row(place, {str(name): value for name, value in record.items()})
-    return Row(place, {}, f"expected an object with named fields, not {quoted(record)}")
+        return TableRow(place, {str(name): value for name, value in record.items()})
+    return TableRow(place, {}, f"expected an object with named fields, not {quoted(record)}")
 
 
 def _records(document: Any, names: Collection[str]) -> list[Any]:
@@ -185,7 +185,7 @@ def is_records(value: object) -> bool:
     return isinstance(value, list) and bool(value) and all(isinstance(v, dict) for v in value)
 
 
-def _parquet_rows(data: bytes) -> Iterator[Row]:
+def _parquet_rows(data: bytes) -> Iterator[TableRow]:
     from arro3.io import read_parquet
 
     if not data.startswith(b"PAR1") or not data.endswith(b"PAR1"):
@@ -198,10 +198,10 @@ def _parquet_rows(data: bytes) -> Iterator[Row]:
     except BaseException as error:  # The library panics on damage, which is not an Exception.
         raise ValueError(f"not a readable Parquet file ({error})") from None
     for number, values in enumerate(zip(*columns, strict=True), 1):
-        yield Row(f"row {number}", dict(zip(table.column_names, values, strict=True)))
+        yield TableRow(f"row {number}", dict(zip(table.column_names, values, strict=True)))
 
 
-def _sheet_rows(data: bytes, names: Collection[str]) -> Iterator[Row]:
+def _sheet_rows(data: bytes, names: Collection[str]) -> Iterator[TableRow]:
     from python_calamine import CalamineError, CalamineWorkbook
 
     try:
@@ -229,7 +229,7 @@ def _unmerged(sheet: Any) -> Grid:
     return grid
 
 
-def _delimited_rows(text: str, names: Collection[str]) -> Iterator[Row]:
+def _delimited_rows(text: str, names: Collection[str]) -> Iterator[TableRow]:
     csv.field_size_limit(max(csv.field_size_limit(), MAX_BYTES))
     file = io.StringIO(text, newline=None)
 
@@ -265,7 +265,7 @@ def _header(grid: Grid, names: Collection[str]) -> tuple[tuple[int, int], int]:
     return best, fits.index(best) if fits else 0
 
 
-def _grid_rows(grid: Grid, places: Sequence[str], names: Collection[str]) -> Iterator[Row]:
+def _grid_rows(grid: Grid, places: Sequence[str], names: Collection[str]) -> Iterator[TableRow]:
     if not grid:
         return
     start = _header(grid, names)[1]
@@ -280,7 +280,9 @@ def _grid_rows(grid: Grid, places: Sequence[str], names: Collection[str]) -> Ite
             continue
         if all(map(is_blank, cells[len(header) :])):
             named = zip(header, cells, strict=False)
-            yield Row(place, {name: None if cell == "" else cell for name, cell in named if name})
+            yield TableRow(
+                place, {name: None if cell == "" else cell for name, cell in named if name}
+            )
         else:
             fault = "it has more cells than the header has names. Quote text that holds a separator"
-            yield Row(place, {}, fault)
+            yield TableRow(place, {}, fault)

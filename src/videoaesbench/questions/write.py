@@ -10,6 +10,10 @@ from videoaesbench.errors import InputError
 from videoaesbench.questions.question import Question
 
 
+def as_jsonl(questions: Iterable[Question]) -> str:
+    return "".join(json.dumps(q.to_row(), ensure_ascii=False) + "\n" for q in questions)
+
+
 def question_file(path: Path, questions: Iterable[Question], locate: Callable[[str], Path]) -> str:
     """The text of a file at `path`, naming each video from that file's folder."""
     folder = path.absolute().parent.resolve()
@@ -24,5 +28,4 @@ def question_file(path: Path, questions: Iterable[Question], locate: Callable[[s
             return video.as_posix()
         return Path(os.path.relpath(video, folder)).as_posix()
 
-    rows = (replace(q, videos=tuple(map(moved, q.videos))).to_row() for q in questions)
-    return "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows)
+    return as_jsonl(replace(q, videos=tuple(map(moved, q.videos))) for q in questions)

@@ -11,7 +11,7 @@ from pathlib import Path
 from videoaesbench.errors import InputError
 from videoaesbench.questions.cells import as_text, fold, is_placeholder, quoted
 from videoaesbench.questions.ratings.criteria import LEVELS, OVERALL, criterion_name
-from videoaesbench.questions.tables import Row, Table, read_table
+from videoaesbench.questions.tables import DataTable, TableRow, read_table
 from videoaesbench.questions.taxonomy import DIMENSIONS
 from videoaesbench.questions.videos import video_names
 
@@ -64,7 +64,7 @@ def as_score(value: object) -> float | None:
 class RatingTable:
     """A table with a video, or a pair of videos, in each row."""
 
-    table: Table
+    table: DataTable
     fields: Mapping[str, str] = field(default_factory=dict)  # The user's own choice of columns.
 
     @classmethod
@@ -112,14 +112,14 @@ class RatingTable:
         return "video_a" in self.roles
 
     @cached_property
-    def rows(self) -> list[Row]:
+    def rows(self) -> list[TableRow]:
         """Without a spreadsheet's last lines of means and totals."""
         key, rows = self.roles.get("video") or self.roles["video_a"], list(self.table.rows)
         while rows and fold(as_text(rows[-1].cells.get(key))) in _FOOTERS:
             rows.pop()
         return rows
 
-    def fault(self, row: Row, cause: str) -> InputError:
+    def fault(self, row: TableRow, cause: str) -> InputError:
         return InputError(f"{self.table.name}, {row.place}: {cause}.")
 
     def texts(self, role: str) -> list[str]:
@@ -137,7 +137,7 @@ class RatingTable:
             return names
         return [f"{g}/{name}" if g else name for name, g in zip(names, groups, strict=True)]
 
-    def _video(self, row: Row, column: str) -> str:
+    def _video(self, row: TableRow, column: str) -> str:
         try:
             names = video_names(row.cells.get(column))
         except ValueError as error:

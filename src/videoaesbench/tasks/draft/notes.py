@@ -8,7 +8,7 @@ from videoaesbench.errors import InputError
 from videoaesbench.questions.cells import as_text, fold, is_blank, quoted
 from videoaesbench.questions.columns import NAMES, named
 from videoaesbench.questions.labels import known_label
-from videoaesbench.questions.tables import Row, read_table
+from videoaesbench.questions.tables import TableRow, read_table
 
 # The dimension, or None for a general remark, and what was written.
 Note = tuple[str | None, str]
@@ -51,13 +51,13 @@ def _video(name: str, by_name: dict[str, list[Path]]) -> Path:
     return found[0]
 
 
-def _notes_in(row: Row) -> Iterator[Note]:
+def _notes_in(row: TableRow) -> Iterator[Note]:
     about = as_text(row.first(named(list(row.cells), NAMES["dimension"])))
     for column, value in row.cells.items():
         if is_blank(value):
             continue
         if fold(column) in _FREE_TEXT and isinstance(value, dict):
-            yield from _notes_in(Row(row.place, value))
+            yield from _notes_in(TableRow(row.place, value))
         elif fold(column) in _FREE_TEXT:
             yield known_label("dimension", about), _written(value)
         elif dimension := known_label("dimension", column):

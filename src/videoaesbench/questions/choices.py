@@ -31,7 +31,7 @@ _INLINE_INSTRUCTION = re.compile(
 )
 
 
-class Options(NamedTuple):
+class OptionList(NamedTuple):
     texts: tuple[str, ...] = ()
     first_number: int | None = None  # Where the file numbers its options, the first one's number.
 
@@ -47,11 +47,11 @@ def is_truth_pair(options: Sequence[str]) -> bool:
     return len(options) == 2 and {as_truth(option) for option in options} == {True, False}
 
 
-def read_options(cell: Any) -> Options:
+def read_options(cell: Any) -> OptionList:
     """Raises ValueError with the cause."""
     value = unpacked(cell)
     if is_blank(value) or (isinstance(value, str) and fold(value) in _NO_OPTIONS):
-        return Options()
+        return OptionList()
     if isinstance(value, dict):
         marks = [re.sub("^(option|choice)", "", fold(str(name))).upper() for name in value]
         return _in_order(marks, [_option_text(item) for item in value.values()])
@@ -64,7 +64,7 @@ def read_options(cell: Any) -> Options:
         return _in_order(marks, [text for _, text in marked])
     if len(texts) > 2 and [text[:2] for text in texts] == [f"{c} " for c in LETTERS[: len(texts)]]:
         texts = [text[2:].strip() for text in texts]
-    return Options(_complete(_without_own_letters(texts)))
+    return OptionList(_complete(_without_own_letters(texts)))
 
 
 def _option_text(item: Any) -> str:
@@ -89,7 +89,7 @@ def _split_cell(text: str) -> Sequence[str]:
     return [part for part in text.split(separator) if part.strip()]
 
 
-def _in_order(marks: Sequence[str], texts: Sequence[str]) -> Options:
+def _in_order(marks: Sequence[str], texts: Sequence[str]) -> OptionList:
     numbers = [as_number(mark) for mark in marks]
     first = None if None in numbers else 0 if 0 in numbers else 1
     expected = list(LETTERS) if first is None else [str(first + i) for i in range(len(LETTERS))]
@@ -97,7 +97,7 @@ def _in_order(marks: Sequence[str], texts: Sequence[str]) -> Options:
         raise ValueError(f"the options are marked {quoted(', '.join(marks))}, not A, B, C...")
     by_mark = dict(zip(marks, texts, strict=True))
     ordered = _unpadded([by_mark[mark] for mark in expected[: len(marks)]])
-    return Options(_complete(_without_own_letters(ordered)), first)
+    return OptionList(_complete(_without_own_letters(ordered)), first)
 
 
 def _unpadded(texts: list[str]) -> list[str]:
