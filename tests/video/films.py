@@ -13,6 +13,12 @@ from videoaesbench.video.sample import sample
 
 WIDTH, HEIGHT, BITS = 128, 64, 8
 X264 = {"g": "12", "bf": "3", "b_strategy": "0", "sc_threshold": "0"}
+PIXEL_FORMATS = {
+    "gif": "rgb8",
+    "mjpeg": "yuvj420p",
+    **dict.fromkeys(("png", "apng", "qtrle"), "rgb24"),
+    **dict.fromkeys(("prores", "v210"), "yuv422p10le"),
+}
 
 
 def numbered(number):
@@ -36,7 +42,7 @@ def film(path, pictures=60, codec="libx264", options=X264, *, stamps=None, muxin
     with av.open(str(path), "w", container_options=muxing) as container:
         stream = container.add_stream(codec, 25, options)
         stream.width, stream.height = pictures[0].width, pictures[0].height
-        stream.pix_fmt = {"gif": "rgb8", "mjpeg": "yuvj420p"}.get(codec, "yuv420p")
+        stream.pix_fmt = PIXEL_FORMATS.get(codec, "yuv420p")
         stream.codec_context.thread_count = 1
         stream.bit_rate = 0 if codec == "libx264" else 1_000_000
         if setup:

@@ -14,6 +14,7 @@ from videoaesbench.video.frame import Frame, Sampling
 from videoaesbench.video.hashes import ledger
 
 FRAMES_VERSION = 1  # Raise it whenever the same video and sampling would give other pixels.
+_CHECKS_VERSION = 2  # Raise it whenever a video that was read would now be refused.
 DEFAULT_GB = 10
 _KINDS = (".frames", ".sheet", ".playable.mp4")  # With the report's and the review page's copies.
 
@@ -31,7 +32,7 @@ class FrameCache:
 
     def entry(self, content: str, sampling: Sampling) -> Path:
         count = sampling.frames if sampling.fps is None else f"{float(sampling.fps)}fps"
-        key = f"{FRAMES_VERSION} {content} {count} {sampling.max_side}"
+        key = f"{FRAMES_VERSION}.{_CHECKS_VERSION} {content} {count} {sampling.max_side}"
         return self._folder / f"{hashlib.sha256(key.encode()).hexdigest()[:40]}.frames"
 
     def get(self, entry: Path) -> tuple[Frame, ...] | None:

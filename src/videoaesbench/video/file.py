@@ -2,7 +2,7 @@
 
 import stat
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import Path
@@ -14,6 +14,10 @@ from av.stream import Disposition
 
 from videoaesbench.video.errors import Unreadable
 
+BROADCAST = {"mpegts", "mpeg"}  # Their clocks restart where two recordings were joined.
+CLOCK_JUMP_SECONDS = 10
+MAX_PIXELS = 8192 * 8192  # Of one picture. That is twice 8K video.
+
 # Left out on purpose: playlists and scripts, which name other files, and text, which FFmpeg
 # would happily draw as a video.
 _FORMATS = (
@@ -21,7 +25,8 @@ _FORMATS = (
     "h264,hevc,obu,m4v,mpegvideo,mjpeg,jpeg_pipe,png_pipe,webp_pipe"
 )
 # These describe their streams in a header, so FFmpeg needn't decode a frame to learn about them.
-_DESCRIBED = {"format_whitelist": "mov,matroska", "codec_whitelist": "none"}
+_DESCRIBED = {"mov", "matroska"}
+_PIXEL_LIMIT = {"max_pixels": str(MAX_PIXELS)}
 # Before version 19, PyAV has to be told not to stop at a tag that isn't UTF-8.
 _ANY_TAGS: dict[str, Any] = {"metadata_errors": "replace"} if av.__version__ < "19" else {}
 _COVER_ART = Disposition.attached_pic | Disposition.timed_thumbnails
@@ -37,7 +42,7 @@ class Track:
 
     @property
     def format(self) -> str:
-        return self.container.format.name.partition(",")[0]
+        return _format(self.container)
 
     @property
     def pixel_aspect(self) -> Fraction:
@@ -72,27 +77,51 @@ class VideoFile:
             stream = _main_stream(container)
             # Videos are decoded side by side, and threads would hide which frame is damaged.
             stream.codec_context.thread_count = 1
+            options = dict(_PIXEL_LIMIT)  # A stream can change its size as it goes.
             if stream.codec_context.name == "hevc":  # It alone passes over damage without a flag.
-                stream.codec_context.options = {"err_detect": "explode"}
+                options["err_detect"] = "explode"
+            stream.codec_context.options = options
             yield Track(container, stream, self.progress)
 
 
 def _container(file: BinaryIO, quick: bool) -> InputContainer:
-    thorough = {"format_whitelist": _FORMATS}
-    for options in (_DESCRIBED, thorough) if quick else (thorough,):
-        file.seek(0)
-        try:
-            # FFmpeg reads through `file`, and with no protocol it can open nothing else.
-            container: InputContainer = av.open(
-                file,
-                "r",
-                container_options={**options, "protocol_whitelist": "none"},
-                **_ANY_TAGS,
-            )
-        except (av.FFmpegError, OSError):
-            continue
-        return container
-    raise Unreadable("not a video, or truncated or damaged so that its header is lost")
+    """FFmpeg decodes frames while it opens a file, unless it is allowed no decoder."""
+    with ExitStack() as closing:
+        container = closing.enter_context(_open(file, codec_whitelist="none"))
+        for stream in container.streams.video:
+            if stream.codec_context and not stream.disposition & _COVER_ART:
+                _check_size(stream.width, stream.height)
+        if quick and _format(container) in _DESCRIBED:
+            closing.pop_all()
+            return container
+    return _open(file)
+
+
+def _open(file: BinaryIO, **options: str) -> InputContainer:
+    file.seek(0)
+    # FFmpeg reads through `file`, and with no protocol it can open nothing else.
+    options |= {"format_whitelist": _FORMATS, "protocol_whitelist": "none"}
+    try:
+        container: InputContainer = av.open(
+            file, "r", options=dict(_PIXEL_LIMIT), container_options=options, **_ANY_TAGS
+        )
+    except (av.FFmpegError, OSError):
+        raise Unreadable(
+            "not a video, or truncated or damaged so that its header is lost"
+        ) from None
+    return container
+
+
+def _format(container: InputContainer) -> str:
+    return container.format.name.partition(",")[0]
+
+
+def _check_size(width: int, height: int) -> None:
+    if width * height > MAX_PIXELS:
+        raise Unreadable(
+            f"its pictures are {width:,}x{height:,}, which is past the limit of "
+            f"{MAX_PIXELS:,} pixels; scale it down"
+        )
 
 
 def _main_stream(container: InputContainer) -> av.VideoStream:

@@ -8,8 +8,7 @@ from statistics import median_low
 import av
 
 from videoaesbench.video.errors import Unreadable
-from videoaesbench.video.file import Track, VideoFile
-from videoaesbench.video.selective import BROADCAST, CLOCK_JUMP_SECONDS
+from videoaesbench.video.file import BROADCAST, CLOCK_JUMP_SECONDS, MAX_PIXELS, Track, VideoFile
 from videoaesbench.video.timeline import Timeline
 
 
@@ -47,7 +46,9 @@ def _frames(track: Track) -> Iterator[av.VideoFrame]:
             frames = codec.decode(packet)
         except av.FFmpegError:
             if started:
-                raise Unreadable(f"damaged near frame {count + 1:,}") from None
+                # A decoder fails in the same way on a size that the container didn't state.
+                or_huge = "" if count else f", or past the limit of {MAX_PIXELS:,} pixels"
+                raise Unreadable(f"damaged near frame {count + 1:,}{or_huge}") from None
             continue
         for frame in frames:
             count += 1

@@ -12,14 +12,12 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from itertools import pairwise
-from typing import NamedTuple
 
 import av
 from av.video.frame import PictureType
 
-from videoaesbench.video.errors import Unreadable
-from videoaesbench.video.file import Track, VideoFile
-from videoaesbench.video.integrity import check_integrity
+from videoaesbench.video.file import BROADCAST, CLOCK_JUMP_SECONDS, Track, VideoFile
+from videoaesbench.video.integrity import checked_packets
 from videoaesbench.video.timeline import Timeline
 
 # Codecs whose keyframes owe nothing to earlier frames. A GIF's, for one, may.
@@ -29,8 +27,10 @@ _RESTARTABLE = {
 }
 # Containers that store when to show a packet. In the others, FFmpeg guesses.
 _STAMPED = {"mov", "matroska", "mpegts", "flv", "nut"}
-BROADCAST = {"mpegts", "mpeg"}  # Their clocks restart where two recordings were joined.
-CLOCK_JUMP_SECONDS = 10
+# These don't state a frame's length, so only the decoder can tell that the last one is cut short.
+_UNDELIMITED = {*BROADCAST, "h264", "hevc", "m4v", "mpegvideo"}
+# These are pictures laid end to end, where a hole shows only in the picture that it falls in.
+_STILLS = {"mjpeg", "jpeg_pipe", "png_pipe", "webp_pipe"}
 
 Numbered = Iterator[tuple[int, "av.Packet[av.VideoStream]"]]
 
@@ -39,21 +39,14 @@ class NeedsFullDecode(Exception):
     """This video has to be decoded in full."""
 
 
-class _Packet(NamedTuple):
-    stamp: int | None
-    lasts: int | None
-    key: bool
-    hidden: bool
-
-
 class SelectiveDecoder:
     """Knows a video from one pass over its packets, which are numbered in the order stored."""
 
     def __init__(self, video: VideoFile) -> None:
         self._video = video
         with video.open(quick=True) as track:
-            check_integrity(video, track.format)
-            packets = _list_packets(track)
+            packets = checked_packets(video, track)
+            undelimited = track.format in _UNDELIMITED
             tick = track.stream.time_base or Fraction(1)
             self._stamps = [p.stamp for p in packets if p.stamp is not None]
             self._keys = [number for number, p in enumerate(packets) if p.key]
@@ -70,8 +63,12 @@ class SelectiveDecoder:
             raise NeedsFullDecode
         stamps = [self._stamps[number] for number in self._shown]
         self.timeline = Timeline.of(stamps, packets[self._shown[-1]].lasts, tick)
+        if undelimited:
+            list(self.decode([self._shown.index(max(self._shown))]))
 
     def _trusted(self, track: Track, tick: Fraction) -> bool:
+        if track.format in _STILLS:
+            return False
         if track.format not in _STAMPED and track.stream.codec_context.has_b_frames:
             return False
         if track.format in BROADCAST:
@@ -172,21 +169,3 @@ def _drops_frames_safely(codec: av.VideoCodecContext) -> bool:
         vps = re.search(rb"\x40\x01.(.)\xff\xff", codec.extradata or b"", re.DOTALL)
         return vps is not None and vps[1][0] & 0b1110 == 0
     return codec.name == "h264"
-
-
-def _list_packets(track: Track) -> list[_Packet]:
-    packets = []
-    partial = False
-    for packet in track.packets():
-        packets.append(_Packet(packet.pts, packet.duration, packet.is_keyframe, packet.is_discard))
-        # In a broadcast, the flag also marks the harmless seam between two segments.
-        partial |= packet.is_corrupt and track.format not in BROADCAST
-    if not packets:
-        raise Unreadable("its video stream is empty")
-    if track.format == "mov" and len(packets) < len(track.stream.index_entries):
-        partial |= len(packets) < sum(entry.size > 0 for entry in track.stream.index_entries)
-    if track.format == "yuv4mpegpipe":  # Its reader drops a last, partial frame without a word.
-        partial |= (packet.pos or 0) + packet.size < (track.container.size or 0)
-    if partial:
-        raise Unreadable("truncated or damaged: some of its frames are missing")
-    return packets
