@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
 
-import jinja2
 from markupsafe import Markup
 
 from videoaesbench.analysis.comparison import Comparison
@@ -14,20 +13,17 @@ from videoaesbench.report import words
 from videoaesbench.report.charts import inks_of
 from videoaesbench.report.comparison_tables import setting_text
 from videoaesbench.report.contents import contents_of
-from videoaesbench.report.drawing import inline_svg
 from videoaesbench.report.question_data import question_data
-from videoaesbench.report.table import to_html
+from videoaesbench.report.templates import asset, template
 from videoaesbench.tasks.quiz.run import Run
-from videoaesbench.text import plural, printable
 
 MOST_BYTES = 24_000_000
-_ASSETS = Path(__file__).parent / "assets"
 
 
 def write_report(runs: Sequence[Run], out: Path) -> None:
     contents = contents_of(runs)
     # The scores are laid out first, and the questions get the room that is left.
-    scores = _template("scores.html").render(
+    scores = template("scores.html", words=words).render(
         **vars(contents),
         several=len(runs) > 1,
         probes=[key for key in contents.main.charts if key.startswith("probe_")],
@@ -37,38 +33,16 @@ def write_report(runs: Sequence[Run], out: Path) -> None:
     )
     room = max(MOST_BYTES - len(scores.encode(errors="backslashreplace")), MOST_BYTES // 10)
     data, notes = question_data(contents.runs, out.parent, room)
-    page = _template("page.html").render(
+    page = template("page.html", words=words, settings=_settings).render(
         **vars(contents),
         several=len(runs) > 1,
         scores=Markup(scores),
         data=Markup(data),
         notes=notes,
-        style=_asset("report.css"),
-        script=_asset("questions.js"),
+        style=asset("report.css"),
+        script=asset("questions.js"),
     )
     write_atomic(out, page)
-
-
-def _asset(name: str) -> Markup:
-    return Markup((_ASSETS / name).read_text(encoding="utf-8"))
-
-
-def _template(name: str) -> jinja2.Template:
-    environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(_ASSETS),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    environment.filters.update(
-        table=lambda table: Markup(to_html(table)),
-        svg=lambda chart: Markup(inline_svg(chart)),
-        plural=plural,
-        printable=printable,
-    )
-    environment.globals.update(words=words, settings=_settings)
-    return environment.get_template(name)
 
 
 def _settings(run: Run) -> dict[str, dict[str, str]]:

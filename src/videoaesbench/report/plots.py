@@ -31,7 +31,13 @@ class DotRow:
 
 
 def dot_plot(
-    key: str, title: str, rows: Sequence[DotRow], legend: Inks, low: int = 0, high: int = 100
+    key: str,
+    title: str,
+    rows: Sequence[DotRow],
+    legend: Inks,
+    low: float = 0,
+    high: float = 100,
+    decimals: int = 1,
 ) -> Chart:
     """For each row, a line for each series: its score, its interval and the chance level."""
 
@@ -48,14 +54,17 @@ def dot_plot(
         for mark in row.marks:
             y += 16
             shapes.append(Line(0, y, _TRACK, y, "track", 2))
-            if mark.value is None or mark.ci95 is None:
+            if mark.value is None:
                 continue
-            shapes.append(Line(across(mark.ci95[0]), y, across(mark.ci95[1]), y, mark.ink, 7, 0.35))
+            if mark.ci95:
+                shapes.append(
+                    Line(across(mark.ci95[0]), y, across(mark.ci95[1]), y, mark.ink, 7, 0.35)
+                )
             if mark.chance is not None:
                 x = across(mark.chance)
                 shapes.append(Line(x, y - 6, x, y + 6, "ink", 1.5))
             shapes.append(Dot(across(mark.value), y, mark.ink))
-            shapes.append(Label(1, y + 4.5, f"{mark.value:.1f}", anchor="end", bold=True))
+            shapes.append(Label(1, y + 4.5, f"{mark.value:.{decimals}f}", anchor="end", bold=True))
         y += 14
     for step in range(5):
         tick = low + step * (high - low) / 4

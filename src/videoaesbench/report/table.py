@@ -134,19 +134,19 @@ def to_csv(table: Table) -> str:
     buffer = io.StringIO()
     writer = csv.writer(buffer)
     headers = [c.header + half for c in table.columns for half in _HALVES.get(c.kind, ("",))]
-    writer.writerow(map(_inert, [*headers, "Table"]))
+    writer.writerow(map(inert, [*headers, "Table"]))
     for row in table.rows:
         cells: list[object] = []
         for column, value in zip(table.columns, row, strict=True):
             if column.kind in _HALVES:
                 cells += value or (None, None)
             else:
-                cells.append(value if column.numeric or value is None else _inert(str(value)))
-        writer.writerow([*cells, _inert(table.title)])
+                cells.append(value if column.numeric or value is None else inert(str(value)))
+        writer.writerow([*cells, inert(table.title)])
     return buffer.getvalue()
 
 
-def _inert(text: str) -> str:
+def inert(text: str) -> str:
     """An apostrophe stops a spreadsheet from reading text as a formula.
 
     Where the list separator is a semicolon, a spreadsheet starts a new cell after each one.

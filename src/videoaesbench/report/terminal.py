@@ -30,15 +30,15 @@ def print_summary(stored: Mapping[str, Any], console: Console) -> None:
     """The score comes last, where it is still on screen."""
     summary = Summary.from_json(stored)
     for table in brief_run_tables(summary):
-        _print_table(table, console)
+        print_table(table, console)
     if "data" in stored:
         if by_model := stored["usage"]["by_model"]:
-            _print_table(cost_table(by_model), console)
+            print_table(cost_table(by_model), console)
         control = f" ({summary.control} control)" if summary.control else ""
         data = from_json(DataInfo, to_json(stored["data"]))
-        _say([f"{stored['model']}{control} on {set_name(data)}"], console)
-    _say([headline_sentence(summary)], console, "bold")
-    _say([*warnings(summary), *stored.get("notes", ())], console, "yellow")
+        print_lines([f"{stored['model']}{control} on {set_name(data)}"], console)
+    print_lines([headline_sentence(summary)], console, "bold")
+    print_lines([*warnings(summary), *stored.get("notes", ())], console, "yellow")
 
 
 def print_comparison(stored: Mapping[str, Any], console: Console) -> None:
@@ -46,22 +46,22 @@ def print_comparison(stored: Mapping[str, Any], console: Console) -> None:
     if len(comparison.runs) <= _MOST_COLUMNS:
         for field in SLICES:
             if len(comparison.by(field)) > 1:
-                _print_table(score_grid(comparison, field), console)
+                print_table(score_grid(comparison, field), console)
     for table in reversed(brief_comparison_tables(comparison)):
-        _print_table(table, console)
+        print_table(table, console)
     bullets = Grid.grid(Column(), Column(overflow="fold"), padding=(0, 1))
     for finding in comparison.findings:
         bullets.add_row("-", Text(one_line(finding, 2000)))
     console.print(bullets)
-    _say(comparison.caveats, console, "yellow")
+    print_lines(comparison.caveats, console, "yellow")
 
 
-def _say(sentences: Iterable[str], console: Console, style: str = "") -> None:
+def print_lines(sentences: Iterable[str], console: Console, style: str = "") -> None:
     for sentence in sentences:
         console.print(Text(one_line(sentence, 2000), style))
 
 
-def _print_table(table: Table, console: Console) -> None:
+def print_table(table: Table, console: Console) -> None:
     rows = replace(table, rows=table.rows[:_MOST_ROWS]).shown()
     grid = Grid(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     for index, column in enumerate(table.columns):
@@ -75,10 +75,12 @@ def _print_table(table: Table, console: Console) -> None:
         )
     for row in rows:
         grid.add_row(*(Text(one_line(cell, 160)) for cell in row))
-    _say([table.title], console, "bold")
+    print_lines([table.title], console, "bold")
     console.print(grid)
     if len(table.rows) > _MOST_ROWS:
-        _say([f"--json has the other {len(table.rows) - _MOST_ROWS:,} rows."], console, "dim")
+        print_lines(
+            [f"--json has the other {len(table.rows) - _MOST_ROWS:,} rows."], console, "dim"
+        )
     if table.note:
-        _say([table.note], console, "dim")
+        print_lines([table.note], console, "dim")
     console.print()
