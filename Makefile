@@ -42,5 +42,5 @@ $(VENV)/.demo: pyproject.toml | $(BIN)/pip
 	touch $@
 
 $(VENV)/.dev: pyproject.toml | $(BIN)/pip
-	$(BIN)/pip install -q -e ".[local,anthropic,gemini,review,ray,inspect]" --group dev
+	$(BIN)/pip install -q -e ".[local,anthropic,gemini,vertex,bedrock,review,ray,inspect]" --group dev
 	touch $@ $(VENV)/.demo

@@ -105,7 +105,12 @@ def test_a_hopeless_call_stops_at_once_and_a_rerun_scores_in_full(
     ("action", "status", "calls"),
     [
         (Say(None), "no_answer", 1),
-        (Say("I can't help with option A.", "refusal"), "no_answer", 1),
+        (Say(None, output_tokens=0), "failed", 8),
+        (Say(" ", output_tokens=0), "failed", 8),
+        (Say("A", "content_filter"), "failed", 1),
+        (Say(None, reasoning="The answer is A"), "failed", 1),
+        (Say("Let me look at the", "max_tokens"), "failed", 1),
+        (Say("Let me look at the", output_tokens=16384), "failed", 1),
         (Say(finish="blocked"), "failed", 1),
         (Say(None, "length", "Let me think. The answer is A"), "failed", 1),
         (Say("A", reasoning="Perhaps B? The answer is B."), "graded", 1),
@@ -194,7 +199,7 @@ def test_generation_options_and_extra_fields_are_sent_and_recorded(data, service
 
 
 def test_a_server_that_drops_the_frames_fails_the_call(data, service, model):
-    service.behave = lambda seen: Say("A", input_tokens=len(seen.text) // 3)
+    service.behave = service.measure = lambda seen: Say("A", input_tokens=len(seen.text) // 3)
 
     result = evaluate(data, model)
 

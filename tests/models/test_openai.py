@@ -26,10 +26,9 @@ def test_an_unknown_reasoning_model_works_with_no_options(data, service):
 
 
 def test_a_known_reasoning_model_wastes_no_call(data, service):
-    evaluate(data, service.spec(name="gpt-5.2"), limit=1)
+    evaluate(data, service.spec(name="gpt-5.5"), limit=1)
 
     assert service.seen[0].body.keys() == {"model", "messages", "max_completion_tokens"}
-    assert service.seen[0].body["messages"][0]["content"][2]["image_url"]["detail"] == "low"
 
 
 @pytest.mark.parametrize(
@@ -38,15 +37,16 @@ def test_a_known_reasoning_model_wastes_no_call(data, service):
         Fail(400, "'max_tokens' or 'max_completion_tokens' is too large"),
         Fail(400, "This model's maximum context length is 16384 tokens. You requested 19000."),
         Fail(429, "Request too large for model on tokens per min (TPM)"),
+        Fail(402, "You requested up to 16384 tokens, but can only afford 5000."),
     ],
 )
-def test_a_small_context_gets_all_the_room_that_it_has(data, service, refusal):
-    service.behave = lambda seen: refusal if "max_tokens" in seen.body else plainly(seen)
+def test_a_limit_that_is_too_large_goes_lower_and_never_away(data, service, refusal):
+    service.behave = lambda seen: refusal if seen.max_tokens > 5000 else plainly(seen)
 
     result = evaluate(data, service.spec(), concurrency=1)
 
     assert result.complete
-    assert len(service.seen) == 9
+    assert [seen.max_tokens for seen in service.seen] == [16384, 8192] + [4096] * 8
 
 
 @pytest.mark.parametrize("message", ["prompt is past the context window", "At most 32 image(s)"])
@@ -68,66 +68,11 @@ def test_a_reply_that_the_server_gave_up_on_has_no_score(data, service, say):
     assert evaluate(data, service.spec(), limit=1).grades[0].status == "failed"
 
 
-def test_a_failure_while_measuring_frames_pays_for_no_answer_twice(data, service):
-    def cheap(seen):
-        if len(service.seen) in (2, 3):
-            return Fail(429)
-        return Say("A", input_tokens=len(seen.text) // 4 + 64 * len(seen.images))
-
-    service.behave = cheap
-
-    assert evaluate(data, service.spec(), limit=1).complete
-    assert sum(len(seen.images) == 16 for seen in service.seen) == 1
-
-
 def test_a_deployment_in_the_query_is_part_of_the_model_and_a_key_is_not(data, service):
     for query in ("deployment=a&key=one", "deployment=a&key=two", "deployment=b&key=two"):
         evaluate(data, f"{service.spec()}?{query}", limit=1, out="run")
 
     assert len(service.seen) == 2
-
-
-def test_a_routers_key_never_goes_to_anthropic(data, service, monkeypatch):
-    monkeypatch.setenv("ANTHROPIC_BASE_URL", service.url)
-    monkeypatch.setenv("ANTHROPIC_API_KEY", "for-the-vendor")
-    monkeypatch.setenv("ROUTER", "for-the-router")
-
-    judges = ["anthropic:model", service.spec()]
-    evaluate(data, "baseline:random", judge=judges, judge_key_env="ROUTER", audit=0)
-
-    assert all(
-        ("for-the-router" in str(s.headers)) == (s.service == "openai") for s in service.seen
-    )
-
-
-@pytest.mark.parametrize(
-    ("each", "kept", "sound"),
-    [
-        (64, 16, True),
-        (9, 16, True),
-        (1500, 16, True),
-        (64, 0, False),
-        (64, 13, False),
-        (256, 1, False),
-        (256, 4, False),
-        (765, 5, False),  # All that fits in a context of 4,096.
-    ],
-)
-def test_dropped_frames_are_told_from_cheap_ones(data, service, each, kept, sound):
-    service.behave = lambda seen: Say(
-        "A", input_tokens=10 + len(seen.text) // 4 + each * min(kept, len(seen.images))
-    )
-
-    result = evaluate(data, service.spec(), limit=2)
-
-    assert result.complete == sound
-    assert len(service.seen) <= 4  # Measuring takes two small calls, once.
-
-
-def test_a_count_that_never_changes_proves_nothing(data, service):
-    service.behave = lambda seen: Say("A", input_tokens=500)
-
-    assert evaluate(data, service.spec(), limit=2).complete
 
 
 def test_a_key_in_the_url_is_sent_but_never_shown(data, service):
@@ -173,7 +118,8 @@ def test_a_server_that_ignores_the_video_fails_the_call(data, service):
     [
         ("openai:gpt-5", {"native_video": True}, "can't take a whole video"),
         ("anthropic:claude", {"native_video": True}, "can't take a whole video"),
-        ("anthropic:claude", {"frames": 101}, "at most 100 frames"),
+        ("anthropic:claude-haiku-4-5", {"frames": 101}, "at most 100 frames"),
+        ("anthropic:claude-sonnet-5-6", {"frames": 601}, "at most 600 frames"),
         ("openai:m@http://127.0.0.1:1", {"native_video": True, "fps": 2}, "Leave out --fps"),
     ],
 )

@@ -85,11 +85,13 @@ class Reply:
     # That the reply begins with each choice, where they were asked for and can be had. What they
     # leave of 1 went to other words.
     probabilities: Mapping[str, float] | None = None
-    logprobs: Sequence[Mapping[str, float]] | None = None  # By token, for each place of the reply.
+    # By token, for each place of the reply. The token that was chosen comes first.
+    logprobs: Sequence[Mapping[str, float]] | None = None
+    checkpoint: str | None = None  # The files that a server says it has loaded, in a probe's reply.
 
     def __post_init__(self) -> None:
         # A user's model may count in NumPy or torch, which JSON can't store.
-        for name in ("input_tokens", "output_tokens", "cached_tokens"):
+        for name in ("input_tokens", "output_tokens", "cached_tokens", "cache_write_tokens"):
             if (count := getattr(self, name)) is not None:
                 object.__setattr__(self, name, int(count))
 
@@ -182,6 +184,10 @@ class Model(ABC):
     def is_same_model(self, before: Sequence[Reply], now: Sequence[Reply]) -> bool:
         """Whether two sets of replies to `identity_probes` came from the same weights."""
         return [reply.text for reply in before] == [reply.text for reply in now]
+
+    def answers_as_another(self, reply: Reply) -> str | None:
+        """The model that the service says gave this reply, where it isn't the one asked for."""
+        return None
 
     def count_input_tokens(self, request: Request) -> int:
         """An estimate, for a dry run and for a cost limit."""

@@ -1,7 +1,7 @@
 """Noticing from token counts that a server dropped frames without saying so.
 
-A frame costs from a few tokens to a few thousand, so no threshold is sound. Where a count
-looks odd, two tiny calls measure what one frame of that size costs on this server.
+A frame costs from a few tokens to a few thousand, so no threshold is sound. Tiny calls measure
+what a frame of each size costs on this server, and each reply's count is held against that.
 """
 
 import threading
@@ -9,72 +9,103 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from videoaesbench.models.base import CallError, Fault, Reply, Request, VideoFile
+from videoaesbench.models.completion import bill
+from videoaesbench.models.fingerprint import FEW_TOKENS, SAY_OK
 from videoaesbench.video.frame import Frame
 
-_USUAL_FRAME_TOKENS = 80  # Less is possible, and worth measuring.
 _FEWEST_FRAME_TOKENS = 4
 _FEWEST_VIDEO_TOKENS = 32
-_SMALL_CONTEXTS = (2048, 4096, 8192)
+_MOST_CHARACTERS_A_TOKEN = 6
+
+Size = tuple[int, int]
 
 
 class FrameCheck:
+    """Asks through `send`, and adds the tokens of any measuring to the next reply."""
+
     def __init__(self, send: Callable[[Request], Reply]) -> None:
         self._send = send
-        self._counts: dict[tuple[int, int, int], int | None] = {}
+        self._counts: dict[tuple[Size, int], int | None] = {}
+        self._frame_tokens: dict[Size, float] = {}
+        self._overhead: float | None = None  # The tokens of a measuring call that aren't frames.
         self._unbilled: list[Reply] = []
         self._lock = threading.Lock()
 
-    def verify(self, request: Request, reply: Reply) -> Reply:
-        """The reply, with any measuring added to its tokens, or `CallError`."""
-        counted, frames = reply.input_tokens, request.frames
+    def frame_tokens(self, frame: Frame) -> float | None:
+        """What a frame of this size costs here, if that has been measured."""
+        return self._frame_tokens.get(_size(frame))
+
+    def ask(self, request: Request) -> Reply:
+        """The reply, or `CallError` where the server didn't take in all the media."""
+        paid: list[Reply] = []
+        try:
+            if len(request.frames) > 2:  # First, so that a failure here wastes no answer.
+                self._measure(request.frames)
+            paid.append(reply := self._send(request))
+            self._verify(request, reply.input_tokens)
+        except CallError as error:
+            paid += filter(None, [error.billed, *self._take_unbilled()])
+            billed = bill(paid) if paid else None
+            raise CallError(error.message, error.fault, error.retry_after, billed) from None
+        total = bill([reply, *self._take_unbilled()])
+        return replace(reply, input_tokens=total.input_tokens, output_tokens=total.output_tokens)
+
+    def _take_unbilled(self) -> list[Reply]:
+        with self._lock:
+            unbilled, self._unbilled = self._unbilled, []
+        return unbilled
+
+    def _measure(self, frames: list[Frame]) -> None:
+        """From two frames and three, since some models tile a lone image more finely."""
+        for size, frame in {_size(frame): frame for frame in frames}.items():
+            if size in self._frame_tokens:
+                continue
+            if not (two := self._count(frame, 2)):
+                return
+            if self._overhead is None:
+                if not (three := self._count(frame, 3)):
+                    return
+                self._overhead = two - 2 * (three - two)
+            self._frame_tokens[size] = (two - self._overhead) / 2
+
+    def _verify(self, request: Request, counted: int | None) -> None:
         if not counted:
-            return reply
+            return
         if any(isinstance(part, VideoFile) for part in request.parts):
             if counted < len(request.text) / 4 + _FEWEST_VIDEO_TOKENS:
                 raise _dropped(counted, "a video")
-            return reply
-        if not frames or not _looks_odd(request, reply, counted):
-            return reply
-        with self._lock:
-            if counted < self._least_tokens(request, counted):
+        elif frames := request.frames:
+            text = (len(request.text) - len(SAY_OK)) / _MOST_CHARACTERS_A_TOKEN
+            if not self._holds(frames, counted, text):
                 raise _dropped(counted, f"{len(frames)} frames")
-            billed, self._unbilled = [reply, *self._unbilled], []
-        return replace(
-            reply,
-            input_tokens=sum(each.input_tokens or 0 for each in billed),
-            output_tokens=sum(each.output_tokens or 0 for each in billed),
-        )
 
-    def _least_tokens(self, request: Request, counted: int) -> float:
-        frames, text = len(request.frames), len(request.text) / 8
-        smallest = min(request.frames, key=lambda frame: frame.width * frame.height)
-        # Some models tile a lone image more finely than each of several, and some take only one.
-        few = 2 if frames > 2 else frames - 1
-        fewer, more = self._count(smallest, few), self._count(smallest, few + 1)
-        if not fewer or not more or fewer == more == counted:  # There is no real count to go by.
-            return text + frames * _FEWEST_FRAME_TOKENS
-        if more <= fewer:  # One more frame adds nothing: the server keeps a few, or none.
-            return float("inf")
-        return fewer + (frames - few - 0.5) * (more - fewer) + text
+    def _holds(self, frames: list[Frame], counted: int, text: float) -> bool:
+        costs = [self.frame_tokens(frame) or 0 for frame in frames]
+        if min(costs) > 0 and counted >= (self._overhead or 0) + sum(costs) - min(costs) / 2 + text:
+            return True
+        # Some models give each frame fewer tokens when there are many. So the count is short only
+        # if the last frame adds nothing, or the same frames count for more without the question.
+        smallest = min(frames, key=lambda frame: frame.width * frame.height)
+        unmeasured = len(frames) > 2 and self.frame_tokens(smallest) is None
+        number = 3 if self.frame_tokens(smallest) == 0 else len(frames)
+        whole = None if unmeasured else self._count(smallest, number)
+        fewer = whole and self._count(smallest, number - 1)
+        if not whole or not fewer or whole == fewer == counted:  # There is no real count to go by.
+            return counted >= text + len(frames) * _FEWEST_FRAME_TOKENS
+        return whole != fewer and counted >= whole * (1 - 0.5 / number) + text
 
     def _count(self, frame: Frame, number: int) -> int | None:
-        key = (frame.width, frame.height, number)
-        if key not in self._counts:
-            try:
-                self._unbilled.append(self._send(Request((*[frame] * number, "Say only OK."))))
-                self._counts[key] = self._unbilled[-1].input_tokens
-            except CallError as error:
-                if error.fault is not Fault.REJECTED:
-                    raise
-                self._counts[key] = None
-        return self._counts[key]
+        key = (_size(frame), number)
+        with self._lock:
+            if key not in self._counts:
+                reply = self._send(Request((*[frame] * number, SAY_OK), max_tokens=FEW_TOKENS))
+                self._unbilled.append(reply)
+                self._counts[key] = reply.input_tokens
+            return self._counts[key]
 
 
-def _looks_odd(request: Request, reply: Reply, counted: int) -> bool:
-    each = (counted - len(request.text) / 4) / len(request.frames)
-    fills_a_context = any(0 <= size - counted < each for size in _SMALL_CONTEXTS)
-    # Ollama cuts by its own estimate of an image's cost, so its counts can look healthy.
-    return each < _USUAL_FRAME_TOKENS or fills_a_context or "ollama" in (reply.served_by or "")
+def _size(frame: Frame) -> Size:
+    return frame.width, frame.height
 
 
 def _dropped(counted: int, media: str) -> CallError:

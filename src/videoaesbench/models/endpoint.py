@@ -1,10 +1,13 @@
 """Where a hosted model is, and which key may go there."""
 
+import base64
 import hashlib
+import ipaddress
 import os
 import re
+from contextlib import suppress
 from dataclasses import dataclass, field
-from urllib.parse import parse_qsl, unquote, urlsplit
+from urllib.parse import SplitResult, parse_qsl, unquote, urlsplit
 
 from videoaesbench.errors import InputError
 from videoaesbench.models.secrets import redact
@@ -19,15 +22,16 @@ class Service:
     key_variables: tuple[str, ...]
     max_frames: int
     max_bytes: int  # Of a whole request.
+    login: str | None = None  # What to check at a cloud, whose SDK finds credentials by itself.
 
 
 # From the vendors' documentation. A server named with @URL enforces its own limits.
 SERVICES = {
     "openai": Service(
-        "https://api.openai.com/v1", "OPENAI_BASE_URL", ("OPENAI_API_KEY",), 500, 50_000_000
+        "https://api.openai.com/v1", "OPENAI_BASE_URL", ("OPENAI_API_KEY",), 1500, 50_000_000
     ),
     "anthropic": Service(
-        "https://api.anthropic.com", "ANTHROPIC_BASE_URL", ("ANTHROPIC_API_KEY",), 100, 32_000_000
+        "https://api.anthropic.com", "ANTHROPIC_BASE_URL", ("ANTHROPIC_API_KEY",), 600, 32_000_000
     ),
     "gemini": Service(
         "https://generativelanguage.googleapis.com",
@@ -47,13 +51,42 @@ class Endpoint:
     key_variable: str | None
     named: bool  # By @URL, so it may be anyone's server.
     shown: str  # The URL, safe to store and print.
+    login: str | None = None  # As in `Service`.
+    other_secrets: tuple[str, ...] = field(default=(), repr=False)  # Sent in a request's body.
+
+    @property
+    def host(self) -> str:
+        return urlsplit(self.url).hostname or ""
+
+    @property
+    def origin(self) -> str:
+        parts = urlsplit(self.url)
+        port = parts.port or (443 if parts.scheme == "https" else 80)
+        return f"{parts.scheme}://{self._bracketed_host}:{port}"
+
+    @property
+    def mounts(self) -> dict[str, None]:
+        """For httpx: reach this machine directly, since a proxy would see the key."""
+        try:
+            address = ipaddress.ip_address(self.host)
+            local = address.is_loopback or address.is_unspecified
+        except ValueError:
+            local = self.host.rstrip(".").rpartition(".")[2] == "localhost"
+        return {f"all://{self._bracketed_host}": None} if local else {}
+
+    @property
+    def _bracketed_host(self) -> str:
+        return f"[{self.host}]" if ":" in self.host else self.host
 
     @property
     def secrets(self) -> list[str]:
         login = urlsplit(self.url)
         password = login.password or login.username or ""
         hidden = (value for name, value in self.query.items() if name != "api-version")
-        candidates = [self.key or "", password, unquote(password), *hidden]
+        basic = unquote(f"{login.username}:{login.password or ''}") if password else ""
+        header = base64.b64encode(basic.encode()).decode()
+        candidates = [self.key or "", password, unquote(password), header, *hidden]
+        candidates += self.other_secrets
         return [secret for secret in candidates if len(secret) >= 6]
 
     @property
@@ -68,15 +101,11 @@ def find_endpoint(service: Service, spec: str, key_env: str | None) -> tuple[str
     """The model's name and its endpoint, from NAME or NAME@URL."""
     name, named_url = _split(spec)
     url = named_url or os.environ.get(service.url_variable) or service.url
-    shown = redact(url).rstrip("/")
-    try:
-        parts = urlsplit(url)
-        valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
-    except ValueError:
-        valid = False
-    if not valid:
-        raise InputError(f"{shown} is not a server's address. Write it as http://host:8000/v1.")
-    variables = tuple(filter(None, [key_env])) if named_url else service.key_variables
+    parts, shown = _parse(url), redact(url).rstrip("/")
+    if service.login and named_url:
+        raise InputError(f"this service takes no @URL. Set {service.url_variable} in its place.")
+    takes_own_key = named_url or (key_env and shown != service.url and not service.login)
+    variables = tuple(filter(None, [key_env])) if takes_own_key else service.key_variables
     variable = next((each for each in variables if os.environ.get(each, "").strip()), None)
     return name, Endpoint(
         url=parts._replace(query="", fragment="").geturl(),
@@ -85,7 +114,23 @@ def find_endpoint(service: Service, spec: str, key_env: str | None) -> tuple[str
         key_variable=variable or (variables[-1] if variables else None),
         named=bool(named_url),
         shown=shown,
+        login=service.login,
     )
+
+
+def _parse(url: str) -> SplitResult:
+    with suppress(ValueError):
+        parts = urlsplit(url)
+        # An @ past the host ends a password that holds a slash, whose start would pass for a host.
+        whole = "@" not in parts.path + parts.fragment
+        if parts.scheme in ("http", "https") and parts.hostname and parts.port != 0 and whole:
+            return parts
+    if "@" in url:
+        raise InputError(
+            f"the address that ends in {redact(url.rpartition('@')[2])} can't be read. Write it as "
+            "http://user:password@host:8000/v1, with %2F, %3F, %23 and %40 for /, ?, # and @."
+        )
+    raise InputError(f"{redact(url)} is not a server's address. Write it as http://host:8000/v1.")
 
 
 def _split(spec: str) -> tuple[str, str | None]:

@@ -2,49 +2,65 @@
 
 import json
 import mimetypes
-import re
+from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
+from videoaesbench.models import fingerprint, openai_responses
 from videoaesbench.models.base import (
     Access,
     CallError,
     Fault,
-    Finish,
     Generation,
     Part,
     Reply,
     Request,
+    VideoFile,
 )
-from videoaesbench.models.faults import from_status
-from videoaesbench.models.hosted import CONNECT_SECONDS, HostedModel, encode
+from videoaesbench.models.completion import (
+    Completion,
+    Json,
+    dig,
+    logprobs_at,
+    served_by,
+    text_in,
+    token_count,
+)
+from videoaesbench.models.endpoint import SERVICES
+from videoaesbench.models.hosted import CONNECT_SECONDS, HostedModel, cache_mark, encode
+from videoaesbench.models.parameters import Hint, Parameters
+from videoaesbench.models.secrets import hide
 from videoaesbench.video.frame import Frame
 
-_REASONING_MODEL = re.compile(r"o\d|gpt-(?:[5-9]|\d\d(?:\.|$))")
-_FINISHES: dict[str, Finish] = {
-    "stop": "stop",
-    "length": "cut_off",
-    "model_length": "cut_off",
-    "content_filter": "refusal",
-}
-_GAVE_UP = re.compile("error|abort|insufficient|cancel")
 _MAX_VIDEO_BYTES = 200_000_000
 
 
 class OpenAIModel(HostedModel):
     kind = "openai"
+    service = SERVICES["openai"]
 
     def __init__(self, name: str, generation: Generation, access: Access) -> None:
         super().__init__(name, generation, access)
         if not self.at_vendor:
             self.media = frozenset({"frames", "video"})
+        self.caches_prompts = self.family.is_openai or self.endpoint.host.startswith("dashscope")
 
-    def token_field(self) -> str:
+    @property
+    def _is_openais(self) -> bool:
+        """Whether OpenAI itself reads the request, as far as we can tell."""
+        return self.at_vendor or (self.family.is_openai and not self.endpoint.named)
+
+    def first_parameters(self, usual: Parameters) -> Parameters:
         # Ollama would ignore the newer name, and never say so.
-        newer = self.at_vendor or _REASONING_MODEL.match(self.name)
-        return "max_completion_tokens" if newer else "max_tokens"
-
-    def takes_temperature(self) -> bool:
-        return not _REASONING_MODEL.match(self.name)
+        fields = ["max_tokens", "max_completion_tokens"]
+        if self.at_vendor or (self.family.is_openai_reasoner and "/" not in self.name):
+            fields.reverse()
+        return replace(
+            usual,
+            token_field=fields[0],
+            other_token_field=fields[1],
+            responses_api=self._is_openais and self.family.needs_responses,
+        )
 
     def connect(self) -> Any:
         import openai
@@ -53,65 +69,128 @@ class OpenAIModel(HostedModel):
         if self.endpoint.named:
             hidden += ["OpenAI-Organization", "OpenAI-Project"]
         key = self.endpoint.key
-        self._headers: dict[str, Any] = dict.fromkeys(hidden, openai.omit)
-        self._headers["Authorization"] = f"Bearer {key}" if key else openai.omit
+        self.headers: dict[str, Any] = dict.fromkeys(hidden, openai.omit)
+        self.headers["Authorization"] = f"Bearer {key}" if key else openai.omit
         return openai.OpenAI(
             api_key=key or "unused",  # None would make the SDK reach for OPENAI_API_KEY.
             base_url=self.endpoint.url,
             default_query=self.endpoint.query,
             timeout=openai.Timeout(self.access.timeout, connect=CONNECT_SECONDS),
             max_retries=0,
+            http_client=openai.DefaultHttpxClient(
+                mounts=self.endpoint.mounts, follow_redirects=False
+            ),
         )
 
-    def send(self, request: Request, fields: dict[str, Any]) -> Reply:
-        if self.generation.temperature:
-            fields["seed"] = self.generation.seed + request.draw
-        content = request.prompt if len(request.parts) == 1 else list(map(_block, request.parts))
-        completion = self.post("/chat/completions", content, fields, self._headers)
-        if error := completion.get("error"):  # Some gateways put an error in a 200.
-            code = error.get("code") if isinstance(error, dict) else None
-            status = code if isinstance(code, int) and code >= 400 else 500
-            raise from_status(status, json.dumps(completion), {}, self.endpoint)
-        return _reply(completion)
+    def ask(self, request: Request) -> Reply:
+        reply = super().ask(request)
+        if request.prompt == fingerprint.WEIGHT_PROBES[0].prompt and not request.draw:
+            return replace(reply, checkpoint=self._checkpoint())
+        return reply
+
+    def _checkpoint(self) -> str | None:
+        """vLLM lists the folder behind a served name, which shows a change that no text would."""
+        import openai
+
+        options = {"headers": self.headers, "timeout": CONNECT_SECONDS}
+        try:
+            listed = json.loads(self.client.get("/models", cast_to=bytes, options=options))["data"]
+            root = next(text_in(each["root"]) for each in listed if each["id"] == self.name)
+        except (openai.OpenAIError, ValueError, LookupError, TypeError, StopIteration):
+            return None
+        return hide(root, self.endpoint.secrets)
+
+    def write(self, request: Request, parameters: Parameters, extra: Mapping[str, Any]) -> Json:
+        blocks = list(map(self._block, request.parts))
+        content = request.prompt if len(blocks) == 1 else blocks
+        body: Json = {"model": self.name, "messages": [{"role": "user", "content": content}]}
+        body |= parameters.fields()
+        if parameters.alternatives:
+            body |= {"logprobs": True, "top_logprobs": parameters.alternatives}
+        if Hint.CACHE in parameters.hints and self.family.is_openai:
+            if request.cache_key:
+                body["prompt_cache_key"] = request.cache_key[:64]
+            if self.family.takes_cache_breakpoints:
+                # Left to itself the service writes the question too, which no other call can read.
+                body["prompt_cache_options"] = {"mode": "explicit"}
+                if (place := cache_mark(request)) is not None:
+                    blocks[place]["prompt_cache_breakpoint"] = {"mode": "explicit"}
+        body |= extra
+        return openai_responses.from_chat(body) if parameters.responses_api else body
+
+    def _block(self, part: Part) -> Json:
+        if isinstance(part, VideoFile):
+            return {"type": "video_url", "video_url": {"url": _video_url(part)}}
+        if not isinstance(part, Frame):
+            return {"type": "text", "text": part}
+        image = image_url(part)
+        if not self._is_openais:  # Some gateways take "low" as leave to shrink the frame.
+            del image["detail"]
+        return {"type": "image_url", "image_url": image}
+
+    def send(self, body: Json) -> Json:
+        return self.post(path_for(body), body, self.headers)
+
+    def read(self, response: Json) -> Completion:
+        if dig(response, "output") is not None and dig(response, "choices") is None:
+            return openai_responses.read(response)
+        return _read_chat(response)
 
 
-def image_url(frame: Frame) -> dict[str, Any]:
+def path_for(body: Json) -> str:
+    """Where a request's body goes, below /v1."""
+    return "/chat/completions" if "messages" in body else "/responses"
+
+
+def image_url(frame: Frame) -> Json:
     # "auto" differs between models, and "low" would shrink a larger frame to 512 px.
     detail = "low" if max(frame.width, frame.height) <= 512 else "high"
     return {"url": f"data:image/jpeg;base64,{encode(frame.jpeg)}", "detail": detail}
 
 
-def _block(part: Part) -> dict[str, Any]:
-    if isinstance(part, str):
-        return {"type": "text", "text": part}
-    if isinstance(part, Frame):
-        return {"type": "image_url", "image_url": image_url(part)}
-    if part.path.stat().st_size > _MAX_VIDEO_BYTES:
+def _video_url(video: VideoFile) -> str:
+    if video.path.stat().st_size > _MAX_VIDEO_BYTES:
         limit = f"{_MAX_VIDEO_BYTES // 10**6} MB"
-        raise CallError(f"{part.path.name} is past {limit}; send it as frames", Fault.REJECTED)
-    guess = mimetypes.guess_type(part.path)[0] or ""
+        raise CallError(f"{video.path.name} is past {limit}; send it as frames", Fault.REJECTED)
+    guess = mimetypes.guess_type(video.path)[0] or ""
     kind = guess if guess.startswith("video/") else "video/mp4"
-    url = f"data:{kind};base64,{encode(part.path.read_bytes())}"
-    return {"type": "video_url", "video_url": {"url": url}}
+    return f"data:{kind};base64,{encode(video.path.read_bytes())}"
 
 
-def _reply(completion: dict[str, Any]) -> Reply:
-    choice = completion["choices"][0]
-    message, usage = choice["message"], completion.get("usage") or {}
-    text = message.get("content") or ""
-    if isinstance(text, list):
-        text = "".join(block["text"] for block in text if block.get("type") == "text")
-    refusal, reason = message.get("refusal"), str(choice.get("finish_reason")).lower()
-    # Servers have many words for a normal end, so an unknown one counts only if there is text.
-    if _GAVE_UP.search(reason) or not (text or refusal or reason in _FINISHES):
-        raise CallError("the server gave up part-way through its reply", Fault.PASSING)
-    served_by = filter(None, [completion.get("model"), completion.get("system_fingerprint")])
-    return Reply(
-        text=text or refusal or "",
-        finish="refusal" if refusal else _FINISHES.get(reason, "stop"),
-        reasoning=message.get("reasoning") or message.get("reasoning_content"),
-        input_tokens=usage.get("prompt_tokens"),
-        output_tokens=usage.get("completion_tokens"),
-        cached_tokens=(usage.get("prompt_tokens_details") or {}).get("cached_tokens"),
-        served_by=" ".join(served_by) or None,
+def _read_chat(response: Json) -> Completion:
+    choice, usage = dig(response, "choices", 0), dig(response, "usage")
+    content = dig(choice, "message", "content")
+    blocks = content if isinstance(content, list) else [content]
+    thoughts = [block for block in blocks if dig(block, "type") in ("thinking", "reasoning")]
+    said = [block for block in blocks if block is not None and block not in thoughts]
+    aside = dig(choice, "message", "reasoning") or dig(choice, "message", "reasoning_content")
+    refusal = text_in(dig(choice, "message", "refusal"))
+    places = dig(choice, "logprobs", "content")
+    logprobs = [
+        logprobs_at(place, dig(place, "top_logprobs"), "logprob")
+        for place in (places if isinstance(places, list) else ())
+    ]
+    reply = Reply(
+        text=text_in(said) or refusal,
+        finish="refusal" if refusal else "stop",
+        reasoning=text_in([aside, thoughts]) or None,
+        input_tokens=token_count(usage, "prompt_tokens"),
+        output_tokens=_output_tokens(usage),
+        cached_tokens=token_count(usage, "prompt_tokens_details", "cached_tokens"),
+        cache_write_tokens=token_count(usage, "prompt_tokens_details", "cache_write_tokens"),
+        served_by=served_by(dig(response, "model"), dig(response, "system_fingerprint")),
+        logprobs=logprobs if logprobs and all(logprobs) else None,
     )
+    return Completion(
+        reply,
+        reason=text_in(dig(choice, "finish_reason")),
+        reasoned=bool(token_count(usage, "completion_tokens_details", "reasoning_tokens")),
+        readable=all(isinstance(each, str) or isinstance(dig(each, "text"), str) for each in said),
+    )
+
+
+def _output_tokens(usage: object) -> int | None:
+    """xAI, and Gemini's imitation of this API, leave reasoning out of all but the total."""
+    output = token_count(usage, "completion_tokens")
+    total, prompt = token_count(usage, "total_tokens"), token_count(usage, "prompt_tokens")
+    return max(output or 0, total - prompt) if total and prompt else output

@@ -16,7 +16,9 @@ PLUGIN_GROUP = "videoaesbench.models"
 _BUILT_IN = {
     "openai": "videoaesbench.models.openai:OpenAIModel",
     "anthropic": "videoaesbench.models.anthropic:AnthropicModel",
-    "gemini": "videoaesbench.models.gemini:GeminiModel",
+    "gemini": "videoaesbench.models.clouds:open_gemini",
+    "vertex": "videoaesbench.models.clouds:open_on_vertex",
+    "bedrock": "videoaesbench.models.clouds:ClaudeOnBedrock",
     "local": "videoaesbench.models.local:LocalModel",
     "python": "videoaesbench.models.function:ImportedModel",
     "baseline": "videoaesbench.models.baseline:BaselineModel",
