@@ -15,6 +15,7 @@ _NUMBERS: dict[str, Callable[[Any], str]] = {
     "count": lambda count: f"{count:,.0f}",
     "share": lambda pair: f"{pair[0]:,}" if pair[0] == pair[1] else f"{pair[0]:,}/{pair[1]:,}",
     "percent": lambda value: f"{value:.2f}",
+    "rating": lambda value: f"{value:.2f}",
     "points": lambda value: f"{value:+.2f}",
     "interval": lambda bounds: f"{bounds[0]:.1f} to {bounds[1]:.1f}",
     "p": lambda value: "<0.001" if value < 0.001 else f"{value:.3f}",

@@ -20,7 +20,7 @@ def pearson(x: Floats, y: Floats) -> Influenced:
 
 
 def spearman(x: Floats, y: Floats) -> Influenced:
-    ranks = [_mass_below(_levels(side), np.ones(len(side))) for side in (x, y)]
+    ranks = [mid_ranks(x), mid_ranks(y)]
     u, v = map(_standard, ranks)
     r = float(np.mean(u * v))
     # A video also moves the rank of every video above it.
@@ -39,6 +39,11 @@ def kendall(x: Floats, y: Floats) -> Influenced:
     tau = float(agreeing.sum() / scale)
     ties = untied_a / untied_a.sum() + untied_b / untied_b.sum()
     return Influenced(tau, 2 * agreeing / scale - tau * ties)
+
+
+def mid_ranks(values: Floats) -> Floats:
+    """How many values are below each, where equal ones count for half."""
+    return _mass_below(_levels(values), np.ones(len(values)))
 
 
 def _standard(values: Floats) -> Floats:

@@ -154,7 +154,9 @@ class RatingTable:
         return {
             column: name
             for column, name in named.items()
-            if name in DIMENSIONS or not _ABOUT_THE_VIDEO.fullmatch(name)
+            if name in DIMENSIONS
+            or not _ABOUT_THE_VIDEO.fullmatch(name)
+            or {"min", "max"} & set(named.values()) == {name}  # Alone, each is a person's name.
         }
 
     def share_read(self, column: str, read: Callable[[object], object]) -> float:

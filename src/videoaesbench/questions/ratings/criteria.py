@@ -14,10 +14,10 @@ OVERALL = "overall"
 MOST_CRITERIA = 50
 
 _OVERALL_NAME = re.compile(
-    r"(?:gt|human|mean|avg|average|final|pred|predicted|model)?"
+    r"(?:gt|human|mean|avg|average|final|pred|predicted|model|total(?=score))?"
     r"(?:overall|a?esthetics?(?:quality)?)?(?:score|rating|mos)?"
 )
-_TAKEN = re.compile(r"video|group|prompt|.*reason")  # The other columns of ratings.csv.
+_TAKEN = re.compile(r"video|group|prompt|n|rank|.*reason")  # In ratings.csv and the summary.
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,42 @@
+"""The table and the page that `rate` writes."""
+
+import csv
+import io
+from pathlib import Path
+
+from videoaesbench.report.ratings import plots, words
+from videoaesbench.report.ratings.pictures import Pictured, sheets_of
+from videoaesbench.report.table import inert
+from videoaesbench.report.templates import asset, template
+from videoaesbench.tasks.rating.ratings import Ratings
+
+MOST_CLIPS = 300  # Of more, the page shows the best and the worst.
+
+
+def ratings_csv(ratings: Ratings) -> str:
+    criteria = ratings.criteria
+    explained = criteria if ratings.info.reasons else []
+    file = io.StringIO()
+    writer = csv.writer(file, lineterminator="\n")
+    writer.writerow(["video", "group", *criteria, *(f"{name}_reason" for name in explained)])
+    for video in ratings.videos:
+        reasons = (inert(video.reasons.get(name, "")) for name in explained)
+        scores = (video[name] for name in criteria)
+        writer.writerow([inert(video.video), inert(video.group), *scores, *reasons])
+    return file.getvalue()
+
+
+def ratings_page(ratings: Ratings) -> str:
+    scored = [video for video in ratings.videos if video.overall is not None]
+    ranked = list(enumerate(sorted(scored, key=lambda video: -(video.overall or 0)), 1))
+    if len(ranked) > MOST_CLIPS:
+        del ranked[MOST_CLIPS // 2 : -MOST_CLIPS // 2]
+    sampling = ratings.info.sampling
+    sheets = sheets_of({v.video: Pictured(Path(v.path), sampling, v.digest) for _, v in ranked})
+    return template("ratings.html", words=words, plots=plots, asset=asset).render(
+        ratings=ratings,
+        scores=[video.overall for video in scored],
+        ranked=ranked,
+        sheets=sheets,
+        inks=plots.inks(list(ratings.groups)),
+    )
