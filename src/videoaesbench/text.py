@@ -1,4 +1,4 @@
-"""Keeping text from users and models harmless in a terminal or a path."""
+"""Keeping text from users and models harmless in a terminal, a spreadsheet or a path."""
 
 import re
 
@@ -13,6 +13,14 @@ def printable(text: str) -> str:
 def one_line(text: str, width: int = 200) -> str:
     line = " ".join(text[: width * 4].split())
     return printable(line if len(line) <= width else line[: width - 1] + "…")
+
+
+def inert(text: str) -> str:
+    """An apostrophe stops a spreadsheet from reading text as a formula.
+
+    Where the list separator is a semicolon, a spreadsheet starts a new cell after each one.
+    """
+    return re.sub(r"(^|;)(?=[\s\"]*[=+\-@＝＋－＠])", r"\1'", one_line(text, 30_000))
 
 
 def slug(text: str, width: int = 60) -> str:

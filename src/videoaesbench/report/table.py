@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from videoaesbench.text import one_line, printable
+from videoaesbench.text import inert, one_line, printable
 
 # How each kind of number is shown. Any other column holds text.
 _NUMBERS: dict[str, Callable[[Any], str]] = {
@@ -145,11 +145,3 @@ def to_csv(table: Table) -> str:
                 cells.append(value if column.numeric or value is None else inert(str(value)))
         writer.writerow([*cells, inert(table.title)])
     return buffer.getvalue()
-
-
-def inert(text: str) -> str:
-    """An apostrophe stops a spreadsheet from reading text as a formula.
-
-    Where the list separator is a semicolon, a spreadsheet starts a new cell after each one.
-    """
-    return re.sub(r"(^|;)(?=[\s\"]*[=+\-@＝＋－＠])", r"\1'", one_line(text, 30_000))

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from videoaesbench.report.ratings import plots, words
 from videoaesbench.report.ratings.pictures import Pictured, sheets_of
-from videoaesbench.report.table import inert
 from videoaesbench.report.templates import asset, template
 from videoaesbench.tasks.rating.ratings import Ratings
+from videoaesbench.text import inert
 
 MOST_CLIPS = 300  # Of more, the page shows the best and the worst.
 
