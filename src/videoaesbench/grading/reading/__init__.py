@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from videoaesbench.grading.reading.reading import Reading
+from videoaesbench.grading.reading.mention import Reading
 from videoaesbench.grading.reading.reasoning import split_reasoning
 from videoaesbench.questions.question import LETTERS
 from videoaesbench.questions.taxonomy import QuestionType

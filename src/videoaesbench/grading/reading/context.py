@@ -10,8 +10,35 @@ REACH = 160  # Characters looked at on each side. A fixed reach keeps the time l
 _MARK_RULES = {TAG: "tag", BOX: "box", JSON: "json"}
 
 
+def _before(cue: re.Pattern[str]) -> cached_property[bool]:
+    return cached_property(lambda context: bool(cue.search(context.before)))
+
+
+def _sentence(cue: re.Pattern[str]) -> cached_property[bool]:
+    return cached_property(lambda context: bool(cue.search(context.sentence)))
+
+
+def _after(cue: re.Pattern[str]) -> cached_property[bool]:
+    return cached_property(lambda context: bool(cue.match(context.after)))
+
+
 class Context:
     """Each answer is worked out on first use, since most are never needed."""
+
+    # It is somewhere in a sentence that gives the answer.
+    announced = _before(cues.ANNOUNCED)
+    concludes = _sentence(cues.CONCLUDES)
+    alternative = _sentence(cues.ALTERNATIVE)
+    continues = _sentence(cues.CONTINUES)
+    excepted = _sentence(cues.EXCEPTED)
+    # It follows "and so is", and shares the verdict before it.
+    likewise = _sentence(cues.LIKEWISE)
+    under_heading = _before(cues.HEADING)
+    denied = _after(cues.DENIED)
+    # It "is wrong", which is more than to be absent from the video.
+    called_wrong = _after(cues.CALLED_WRONG)
+    ends_clause = _after(cues.ENDS_CLAUSE)
+    ends_line = _after(cues.ENDS_LINE)
 
     def __init__(self, before: str, after: str) -> None:
         self.before = before
@@ -68,19 +95,10 @@ class Context:
         return bool(in_list and cues.NEGATED_LIST.search(self._lead))
 
     @cached_property
-    def denied(self) -> bool:
-        return bool(cues.DENIED.match(self.after))
-
-    @cached_property
     def verdict(self) -> bool | None:
         if self.negated or self.denied:
             return False
         return self.affirmed or None
-
-    @cached_property
-    def called_wrong(self) -> bool:
-        """It "is wrong", which is more than to be absent from the video."""
-        return bool(cues.CALLED_WRONG.match(self.after))
 
     @cached_property
     def supposed(self) -> bool:
@@ -95,29 +113,8 @@ class Context:
         )
 
     @cached_property
-    def announced(self) -> bool:
-        """It is somewhere in a sentence that gives the answer."""
-        return bool(cues.ANNOUNCED.search(self.before))
-
-    @cached_property
     def suggested(self) -> bool:
         return self.ends_clause and bool(cues.SUGGESTED.search(self.sentence))
-
-    @cached_property
-    def concludes(self) -> bool:
-        return bool(cues.CONCLUDES.search(self.sentence))
-
-    @cached_property
-    def alternative(self) -> bool:
-        return bool(cues.ALTERNATIVE.search(self.sentence))
-
-    @cached_property
-    def continues(self) -> bool:
-        return bool(cues.CONTINUES.search(self.sentence))
-
-    @cached_property
-    def excepted(self) -> bool:
-        return bool(cues.EXCEPTED.search(self.sentence))
 
     @cached_property
     def added(self) -> bool:
@@ -126,19 +123,10 @@ class Context:
         return bool(cues.ADDED.search(before + cues.HOLE + after))
 
     @cached_property
-    def likewise(self) -> bool:
-        """It follows "and so is", and shares the verdict before it."""
-        return bool(cues.LIKEWISE.search(self.sentence))
-
-    @cached_property
     def bullet(self) -> str | None:
         """What precedes it, where it starts a line."""
         match = cues.BULLET.search(self.before)
         return match[1] if match else None
-
-    @cached_property
-    def under_heading(self) -> bool:
-        return bool(cues.HEADING.search(self.before))
 
     @cached_property
     def under_rejecting_heading(self) -> bool:
@@ -147,14 +135,6 @@ class Context:
     @property
     def starts_sentence(self) -> bool:
         return self.sentence.strip() in ("", "a", "an", "the")
-
-    @cached_property
-    def ends_clause(self) -> bool:
-        return bool(cues.ENDS_CLAUSE.match(self.after))
-
-    @cached_property
-    def ends_line(self) -> bool:
-        return bool(cues.ENDS_LINE.match(self.after))
 
 
 @lru_cache(maxsize=2048)  # A reply that repeats itself repeats its contexts.

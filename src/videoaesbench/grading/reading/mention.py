@@ -1,9 +1,10 @@
-"""A place where a reply names options."""
+"""A place where a reply names options, and what all such places come to."""
 
 import re
 from dataclasses import dataclass
 
 from videoaesbench.grading.reading.markup import CLOSED
+from videoaesbench.questions.question import Choice
 
 CLAUSE_END = re.compile(rf" ?(?:[.,;:!?()\]|\n。、{CLOSED}]|- |$|(?:because|since|or|and)\b)")
 # What may follow the letter A or I, but not the article or the pronoun.
@@ -26,3 +27,9 @@ class Mention:
     labelled: bool = False  # And surely an option's letter: "(B)", "B) ...", "option B".
     worded: bool = False  # Named by the option's own words.
     flaw: str | None = None  # Why it can't be a choice.
+
+
+@dataclass(frozen=True)
+class Reading:
+    chosen: Choice | None
+    rule: str | None  # The rule that read the reply, or why nothing was chosen.

@@ -7,11 +7,11 @@ from videoaesbench.grading.reading.context import REACH
 from videoaesbench.grading.reading.cut_off import had_finished
 from videoaesbench.grading.reading.implied import implied
 from videoaesbench.grading.reading.joining import join_mentions
+from videoaesbench.grading.reading.letters import find_options
 from videoaesbench.grading.reading.markup import first_turn, plain_reply
-from videoaesbench.grading.reading.options import find_options
+from videoaesbench.grading.reading.mention import Reading
 from videoaesbench.grading.reading.outline import Outline
 from videoaesbench.grading.reading.pick import Pick
-from videoaesbench.grading.reading.reading import Reading
 from videoaesbench.grading.reading.stated import stated
 from videoaesbench.grading.reading.truth import TRUE, find_lettered_truths, find_truths
 from videoaesbench.grading.reading.wording import part_of_option

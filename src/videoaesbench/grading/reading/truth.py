@@ -3,9 +3,9 @@
 import re
 from collections.abc import Sequence
 
+from videoaesbench.grading.reading.letters import find_options
 from videoaesbench.grading.reading.markup import CLOSED
 from videoaesbench.grading.reading.mention import Mention
-from videoaesbench.grading.reading.options import find_options
 from videoaesbench.questions.question import LETTERS
 
 # True/False is read as a single choice between these two letters.
