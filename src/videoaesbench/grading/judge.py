@@ -7,9 +7,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from videoaesbench.grading.prompts import PROMPTS, fill
-from videoaesbench.grading.reading import split_reasoning
+from videoaesbench.grading.verdicts import read_verdict, scores_given
 from videoaesbench.models.base import Reply
 from videoaesbench.questions.question import Question
+
+__all__ = ["VERDICTS", "audit_cases", "judge_prompt", "read_verdict", "verdict_reminder"]
 
 SCALE = {
     2: "it makes the reference's main points and contradicts none",
@@ -24,15 +26,7 @@ _INSTRUCTION = (
     + ", ".join(VERDICTS)
 )
 _POINTS = f"([{''.join(map(str, SCALE))}])"
-_DRESS = r"[\s*_`#\[\]()]*"
-_BARE = re.compile(rf"{_DRESS}{_POINTS}\.?{_DRESS}")
-_FINAL = re.compile(
-    rf"(?<![a-z])score[\s*_`]*[:：]{_DRESS}{_POINTS}(?:\s?/\s?2)?[\s*_`\]).。]*\Z", re.IGNORECASE
-)
-
-
 _CLAIMED = re.compile(rf"score[ *_`]{{0,4}}[:：][ *_`]{{0,4}}{_POINTS}(?!\.?\d)", re.IGNORECASE)
-_LISTED = re.compile(r"score: ?\d(?:,? or|,| ?/) ?score: ?\d\W*\Z", re.IGNORECASE)
 
 
 def judge_prompt(question: Question, reply: str, prompts: Mapping[str, str] = PROMPTS) -> str:
@@ -49,23 +43,13 @@ def judge_prompt(question: Question, reply: str, prompts: Mapping[str, str] = PR
     )
 
 
-def read_verdict(text: str) -> int | None:
-    """The points that a judge's reply ends with, or None."""
-    answer = split_reasoning(text)[0].strip()
-    ending = answer[-80:]
-    if _LISTED.search(ending):  # A hedge, or an echo of our instruction.
-        return None
-    match = _FINAL.search(ending) or (_BARE.fullmatch(answer) if answer == ending else None)
-    return int(match[1]) if match else None
-
-
 def verdict_reminder(reply: Reply) -> str:
     """What a retry adds to the end of the judge's prompt, to say what was wrong with `reply`."""
     if reply.finish == "cut_off":
         fault = "ran past the limit on its length, so be brief"
     elif reply.finish == "refusal":
         fault = "was a refusal. You are only asked how well two texts agree"
-    elif len(set(_CLAIMED.findall(reply.text))) > 1:
+    elif len(scores_given(reply.text)) > 1:
         fault = "gave more than one score"
     else:
         fault = "gave no score on this scale"

@@ -29,7 +29,13 @@ def grade_reply(question: Question, reply: Reply) -> Grade:
     if reply.finish == "refusal":
         return replace(grade, rule="refusal", exact=False if question.closed else None)
     if question.closed:
-        reading = read_choice(reply.text, question.type, question.options, cut_off=grade.cut_off)
+        reading = read_choice(
+            reply.text,
+            question.type,
+            question.options,
+            question=question.question,
+            cut_off=grade.cut_off,
+        )
         grade = replace(grade, rule=reading.rule, chosen=reading.chosen)
         if reading.chosen is not None:
             right = reading.chosen == question.answer

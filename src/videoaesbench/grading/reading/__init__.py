@@ -11,9 +11,21 @@ __all__ = ["Reading", "read_choice", "split_reasoning"]
 
 
 def read_choice(
-    reply: str, kind: QuestionType, options: Sequence[str], *, cut_off: bool = False
+    reply: str,
+    kind: QuestionType,
+    options: Sequence[str],
+    *,
+    question: str | None = None,
+    cut_off: bool = False,
 ) -> Reading:
-    """What a reply to a closed question chose. `cut_off` says that it hit the token limit."""
+    """What a reply to a closed question chose.
+
+    The `question` tells whether "D is not used" gives an answer or rules one out. `cut_off` says
+    that the reply hit the token limit.
+
+    >>> read_choice("Not B, so A.", QuestionType.SINGLE_CHOICE, ["Warm", "Cold"]).chosen
+    ('A',)
+    """
     if kind is QuestionType.OPEN_ENDED:
         raise ValueError("An open-ended question has no choice to read.")
     answer, reasoning = split_reasoning(reply)
@@ -24,7 +36,7 @@ def read_choice(
     # Most runs have only bare replies, and needn't wait for the patterns to compile.
     from videoaesbench.grading.reading.rules import read_prose
 
-    return read_prose(answer, kind, options, cut_off)
+    return read_prose(answer, kind, options, question, cut_off)
 
 
 def _bare(answer: str, kind: QuestionType, count: int) -> Reading | None:

@@ -5,6 +5,7 @@ from functools import cached_property, lru_cache
 
 from videoaesbench.grading.reading import cues
 from videoaesbench.grading.reading.markup import BOX, JSON, TAG
+from videoaesbench.grading.reading.reasoning import RECONSIDERS
 
 REACH = 160  # Characters looked at on each side. A fixed reach keeps the time linear.
 _MARK_RULES = {TAG: "tag", BOX: "box", JSON: "json"}
@@ -39,6 +40,9 @@ class Context:
     called_wrong = _after(cues.CALLED_WRONG)
     ends_clause = _after(cues.ENDS_CLAUSE)
     ends_line = _after(cues.ENDS_LINE)
+    added = cached_property(lambda self: bool(cues.ADDED.search(self._around)))  # "also", "too"
+    unseen = cached_property(lambda self: bool(cues.UNSEEN.search(self._around)))
+    named_as_missing = _before(cues.NAMED_AS_MISSING)  # "The light that is not used is D."
 
     def __init__(self, before: str, after: str) -> None:
         self.before = before
@@ -46,10 +50,26 @@ class Context:
         self.sentence = cues.SENTENCE_END.split(before)[-1]  # As far as the mention.
 
     @cached_property
+    def marked(self) -> str | None:
+        """The kind of markup that gives it as the answer."""
+        mark = cues.MARKED.search(self.before)
+        if not mark and cues.ENDS_TAG.match(self.after) and not cues.NEGATED.search(self.sentence):
+            return "tag" if TAG in self.before and cues.HOLE not in self.sentence else None
+        return _MARK_RULES[mark[1]] if mark else None
+
+    @cached_property
+    def reservations(self) -> int:
+        """How far it is from a flat statement: 1 for a remark, and 2 or more for an aside."""
+        limit = cues.LIMITED.match(self.after)
+        other_case = limit and limit["case"] and (limit["case"] == "only" or not self.announced)
+        signs = [cues.TENTATIVE.search(self.sentence), cues.SETTING.search(self.sentence), limit]
+        return 2 if other_case or cues.NOT_OWN.search(self.sentence) else sum(map(bool, signs))
+
+    @cached_property
     def declares(self) -> str | None:
         """The rule by which the mention is given as the answer."""
-        if mark := cues.MARKED.search(self.before):
-            return _MARK_RULES[mark[1]]
+        if self.marked:
+            return self.marked
         if cues.DECLARED_AFTER.match(self.after):
             return "declared"
         if self._cue and not cues.SURVEYS.search(self.before):
@@ -67,7 +87,7 @@ class Context:
     @cached_property
     def reconsidered(self) -> bool:
         """It is the first mention since a "wait" or an "on second thought"."""
-        return bool(cues.RECONSIDERS.search(self.before.rpartition(cues.HOLE)[2]))
+        return bool(RECONSIDERS.search(self.before.rpartition(cues.HOLE)[2]))
 
     @cached_property
     def of_statement(self) -> re.Match[str] | None:
@@ -87,6 +107,8 @@ class Context:
 
     @cached_property
     def negated(self) -> bool:
+        if self.marked:
+            return False
         if self._lead != self.sentence:
             return bool(cues.NEGATED_CUE.search(self._lead))
         if cues.NEGATED.search(self._lead):
@@ -103,6 +125,8 @@ class Context:
     @cached_property
     def supposed(self) -> bool:
         """It is only imagined or asked about, or its letter is part of a name such as "Plan B"."""
+        if self.marked or (self.before.endswith(": ") and not self.after.strip(". ")):
+            return bool(cues.EXAMPLE.search(self.before))
         would_be = self.before.endswith("would be ")
         return bool(
             cues.OTHER_NAME.search(self.sentence)
@@ -116,11 +140,10 @@ class Context:
     def suggested(self) -> bool:
         return self.ends_clause and bool(cues.SUGGESTED.search(self.sentence))
 
-    @cached_property
-    def added(self) -> bool:
-        """It comes with "also" or "too"."""
+    @property
+    def _around(self) -> str:
         before, after = self.sentence.rpartition(cues.HOLE)[2], self.after.partition(cues.HOLE)[0]
-        return bool(cues.ADDED.search(before + cues.HOLE + after))
+        return before + cues.HOLE + after
 
     @cached_property
     def bullet(self) -> str | None:

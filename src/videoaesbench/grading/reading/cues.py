@@ -35,15 +35,21 @@ _FILLER = rf"""(?: \(are\) | \[[x_]\] | [\s:=,(\[{BOX}{_TICKS}-] | \.\.++ | \d\.
         |as_follows|following|to_be|answer)\b )*+ \Z"""
 _ASIDE = r"(?:_?\([^()\n]{1,80}\)|,_[^,.\n]{1,60},)?,?"
 
+# "If I must pick one" supposes nothing about the video.
+_FORCED = r"""[^,.@]*\b(?:must|ha(?:ve|d|s)_to|forced|pressed|required|needed|choos\w+|pick\w*
+    |(?:just|only|exactly)_one|single_(?:letter|answer|option|choice)|one_answer)\b[^,.@]*"""
+
 # Giving an answer.
 MARKED = _cue(rf"([{TAG}{BOX}{JSON}]){_FILLER}")
 DECLARED = _cue(
     rf"""(?: \b(?: answers?(?!_the\b|_this\b) | {_BEST}_{_NOUN}s? | (?<=the_)correct_[a-z]++ )
             (?:\(s\))?
             (?: [^.@\n:,]{{0,90}}?\b{_IS} | ,[^.@\n:,]{{1,60}},_{_IS} | 's
-              | (?:_letters?|_here)?_?[:=\n-] )
+              | (?:_letters?|_here)?_?[:=\n-] | ,?_(?:\(?in|as|using)_[^.@\n:]{{1,50}}: )
         | (?:^|\n) (?: (?:final_)?answer\b | ans[.:] | (?:option|choice|selected|selection|verdict
             |conclusion|result|output|response|prediction|solution|assistant|letter|final)_?: )
+        | (?:(?<=[,;])|\blet's|\bso)_(?:choose|pick|select|go_with)\b
+        | \bif_{_FORCED},(?:_it's|_it_{_IS})?
         | \b(?:i|we)(?:'d|'ll|'ve|'m|_would|_will|_have|_am|_must)?_{_ADVERBS}
             (?:choose|chose|chosen|select(?:ed)?|pick(?:ed)?|go(?:ing)?_(?:with|for)|answer|say
             |opt_for|lean(?:ing)?_towards?|vote_for|settle_on|stick_with|suggest|prefer)\b
@@ -56,7 +62,7 @@ DECLARED = _cue(
 DECLARED_AFTER = _cue(
     rf"""{_ASIDE}_{_ADVERBS} (?: (?:{_IS}|as)_{_ADVERBS} | (?=the_) ) (?:the_|my_)?
         (?: (?:{_BEST}_){{0,2}}answers? | (?:{_BEST}_){{1,2}}(?:option|choice)s? )
-        \b(?!_(?:only_)?(?:when|if|for(?!_th(?:e|is)\b))\b)
+        \b(?!:|_(?:only_)?(?:is|when|if|for(?!_th(?:e|is)\b))\b)
     | _?[是为](?:正确|最佳)的?(?:答案|选项)"""
 )
 OF_THE_STATEMENT = _cue(
@@ -68,20 +74,38 @@ CORRECTED = _cue(
         |on_reflection|scratch_that) | 更正 | 不对 | 应该是 ) [.!]*+
     (?: [\s,:-] | no\b[.!]? | i_think\b | it's | it_{_IS} | 应该是 )*+ {_FILLER}"""
 )
-RECONSIDERS = _cue(
-    r"""\b(?:wait|hmm+|reconsider\w*|on_second_thoughts?|on_reflection|i_was_wrong|my_mistake
-    |looking_again|actually(?=,))\b | 等等"""
+# Each of these that fits makes a stated answer less than a flat statement.
+TENTATIVE = _cue(r"\b(?:would|could|might|may|maybe|perhaps|seems?|better)\b|'d\b")
+SETTING = _cue(
+    r"""(?:^|note:)_?\(?(?:for|at|in|with|without|on|under|during|from|when|had|were)_
+    (?!conclusion|summary|short|balance|reflection|second|closer|my_|this_|these_|the_end)"""
 )
+LIMITED = _cue(
+    rf"""{_ASIDE}(?:_(?:{_IS}|as)_[\w_]{{0,30}}?(?:answer|option|choice))?
+    (?: ,?_(?:but|though|yet) | _\(?(?P<case>only|at|for|in|with|when|if|during|under|on|until|had
+        |were)(?=_\w) )\b
+    (?!_(?:this|these|its|sure|general|the_(?:video|clip|question|given|whole))\b)"""
+)
+# The answer is someone else's, or one of several: "A tempting answer is", "Some would pick".
+NOT_OWN = _cue(
+    rf"""\b(?!(?:the|my|our|so|and|thus|hence|therefore|overall|short|single|likely|{_BEST}
+        |\w+ly)_(?:{_BEST}_)?{_NOUN})[a-z'-]+_(?:{_BEST}_)?(?:answer|choice|option)s?
+        (?:_{_IS}|:){_FILLER}
+    | \b(?:some|many|others|people|one|you|they|viewers?)_(?:\w+_){{0,2}}(?:say|argue|think|claim)\b
+    | \b(?:format|template|example)\b.*answer"""
+)
+LABEL = _cue(rf"(?:answers?|答案)_?[:\n]{_FILLER}")
 SUGGESTED = _cue(
     rf"""(?: \b(?: it's | (?<!options_)(?<!choices_){_IS} | i_(?:think|believe|guess) | match(?:es)?
         | correspond(?:s|ing)?_to | leaves | leaving | described_(?:by|as) | but | no_doubt
-        | based_on_[^.,@]{{1,60}}, ) | 即 | 对应 | 是 ) {_FILLER}"""
+        | based_on_[^.,@]{{1,60}}, ) | : | 即 | 对应 | 是 ) {_FILLER}"""
 )
 ANNOUNCED = _cue(rf"(?:\banswer_?(?::|is\b)|[{TAG}{JSON}])\s?[^.\n]*\Z")
 CONCLUDES = _cue(
     r"""\b(?:therefore|thus|hence|so|overall|consequently|finally|in_(?:conclusion|summary|short)
     |conclude|conclusion)\b | 所以 | 因此 | 综上 | 故"""
 )
+DRAWN_ABOVE = _cue(rf"(?:{CONCLUDES.pattern})[^.\n@]*:\n\Z")  # "So it is lit by:"
 
 # Accepting and rejecting.
 AFFIRMED = _cue(
@@ -128,16 +152,44 @@ NEGATED_LIST = _cue(rf"\b(?:no|not|without)\b(?:{_NO_TURN}[^;:()])*+\Z")
 OR_FOLLOWS = _cue(r",[^.;\n]{0,40}?\bn?or\b")
 EXCEPTED = _cue(r"\b(?:except(?:_for)?|but(?:_not)?|excluding|apart_from|other_than)_\Z")
 
+# Answering "Which is not used?".
+NEGATIVE_QUESTION = _cue(
+    r"""\b(?:which|what|select|choose|identify|pick|name)\b
+        (?:(?!\b(?:why|when|if|because|so|although|despite|makes?|explains?|reasons?)\b)[^.?])*?
+        (?:n't|\b(?:not|cannot|never|absent|missing|lack\w*|unused|incorrect|inaccurate|false))\b
+    | \b(?:except|all_but)\b | 哪.*(?:不|没有|未|错误) | (?:不|没有|未|错误).*的是"""
+)
+NAMED_AS_MISSING = _cue(
+    rf"""(?:^|[,;:.\n]|\b(?:so|and|but|thus|therefore)\b)_?(?:the|what|which|only)\b
+    (?:(?!{_IS})[^,;:.@]|(?<=that_)\w|(?<=which_)\w|(?<=what_)\w)*?
+    (?:{_NOT}|\b(?:absent|missing|unused|false|inaccurate|exception)\b)
+    (?:(?!\b(?:think|mean|suggest|show|say|so|because)\b_(?:that|it|the)\b)[^,;:.@])*?
+    (?:\b{_IS}|:\n?){_FILLER}
+    | (?:不|没有|未)[^,@]*的[^,@]{{0,6}}是{_FILLER}"""
+)
+SEEN = _cue(
+    rf"""{_ASIDE}[_:-]*(?:{_IS}_)?{_ADVERBS}
+    (?:present|used|visible|seen|shown|evident|there|true|accurate|appears?|yes)\b(?!_to)"""
+)
+UNSEEN = _cue(
+    rf"""@{_ASIDE}_(?:never\b|{_IS}_{_ADVERBS}(?:missing|lacking|unused|nowhere))
+    | (?:(?:not|n't|never)_(?:use|show|contain|feature|have|include)s?|(?:is|are)_no|lacks)_
+        (?:an?_|any_)?@"""
+)
+AS_AN_ANSWER = _cue(r"[^.\n@]*?(?:correct|right\b|wrong|answer|ruled_out|eliminated)")
+
 # Only supposing.
 SUPPOSED = _cue(
-    r"""(?<!even_)\b(?:if|whether(?![^,]*or_not,)|unless|suppose|assuming|otherwise|e\.g
-        |for_example|such_as|format|at_first|initially|(?:might|may|could)_(?:think|say|argue|assume))\b
+    rf"""(?<!even_)\b(?:if(?!_ever|_any,|_{_FORCED}(?:,|\bi\b))|whether(?![^,]*or_not,)|unless|suppose|assuming
+        |otherwise|e\.g|for_example|such_as|at_first|initially
+        |(?:might|may|could)_(?:think|say|argue|assume))\b
         (?!_i_(?:had|have|must|were)|_pressed|_forced|_(?:you|we)_(?:look|watch|consider))
         (?:(?!\b(?:but|however|so|therefore)\b).)*+\Z
     | \b(?:second|next|another|other|alternative|initial|original|previous)
         [_-](?:possible_|likely_)?\Z
     | 如果 | 假如 | 是否"""
 )
+EXAMPLE = _cue(rf"\b(?:e\.g\.?|for_example|such_as|like)[\n{TAG}]*{_FILLER}")
 CONCEDED = _cue(r"^_?(?:while|although|though)\b[^,]*\Z")
 OTHER_NAME = _cue(r"\b(?:plan|video|clip|frame|camera|point|angle|type|figure|vitamin)_\Z")
 CONDITIONAL = _cue(r"[^.\n,@]{0,40}?\?|,?_(?:only_)?(?:if|unless)\b(?!_(?:i|we|you)\b)")
@@ -155,10 +207,18 @@ REFUSES = _cue(
     | please_(?:provide|upload|share) | (?:don't|do_not)_know | not_sure | 无法 | 不确定"""
 )
 
+# The end of a reply that stops in the middle of a sentence.
+TRAILS_OFF = _cue(
+    r"""(?: \.\.\. | [,:(] | \b(?:the|an?|and|or|but|of|to|with|because|which|that|would)
+    | [a-z@)][.!?:]\s[^.!?]*(?:[a-z]+_){2}[a-z]+ )\Z"""
+)
+GOES_THROUGH = _cue(r"\b(?:each|through|one_by_one|in_turn)\b[^\n]*\n[^\n]{0,4}\Z")
+
 # The layout of sentences and lists.
 SENTENCE_END = _cue(r"(?<!e\.g)(?<!i\.e)[.!?](?=\s)|[\n。]")
 BULLET = _cue(rf"(?:\A|\n)((?:\[[x_]\]|[-|\[({_TICKS}{_CROSSES}_]|\d{{1,2}}[.)])*+)\Z")
 ENDS_CLAUSE = _cue(r"_?(?:[^\w\s?]|\n|\Z|(?:because|since|as|due_to|for|rather|except|but)\b|因为)")
+ENDS_TAG = _cue(rf"[_.]*{CLOSED}")
 ENDS_LINE = _cue(rf"[_.,;)\]。{CLOSED}]*+(?:\n|\Z)")
 CONTINUES = _cue(r"(?:[,;]|\b(?:and|also|as_well_as|plus)|[和、])_?(?:the_)?\Z")
 PREAMBLE = _cue(

@@ -96,6 +96,8 @@ def _stands_out(claim: Claim, outline: Outline) -> bool:
         return True
     if claim.sentence is not outline.claims[-1].sentence:
         return False
+    if claim.starts_line and mention.labelled and cues.DRAWN_ABOVE.search(context.before):
+        return True
     if context.suggested and not mention.worded:
         return True
     if context.starts_sentence and context.ends_line:

@@ -12,7 +12,7 @@ _FIELD = re.compile(
     (?:_letters?)? ["'] \s*+ : \s*+
     (?P<value> "[^"\n]{0,2000}+" | '[^'\n]{0,2000}+' | \[[^][]{0,2000}+\] | \w++ )"""
 )
-_ANSWER_TAG = r"(?:final[_ ]?)?(?:answers?|choice|solution)"
+_ANSWER_TAG = r"(?:final[_ ]?)?(?:answers?|choice|solution|conclusion)"
 _STEPS = [
     (re.compile(pattern), replacement)
     for pattern, replacement in [
@@ -21,8 +21,9 @@ _STEPS = [
         (rf"(?i)<{_ANSWER_TAG}>|\[answer\]", f"\n{TAG}"),
         (rf"(?i)</{_ANSWER_TAG}>|\[/answer\]|<\|end_of_box\|>", f"{CLOSED}\n"),
         (r"\\(?:boxed|fbox)\b|<\|begin_of_box\|>", f" {BOX}"),
+        (r"\[\[(?=[\w, ]{1,20}\]\])", f" {BOX}["),
         (r"<([A-Z])>", r"(\1)"),
-        (r"<\|[^<>\n]{1,30}\|>|</?[a-z][a-z_]{0,20}>|```[a-z]{0,10}$", " "),
+        (r"<\|[^<>\n]{1,30}\|>|</?(?:[a-z][a-z_]{0,20}|[A-Z_]{6,20})>|```[a-z]{0,10}$", " "),
         (r"~~[^~\n]{1,200}~~", ""),  # Struck out.
         (r"\\[dt]?frac ?\{([^{}]{1,40})\} ?\{([^{}]{1,40})\}", r"\1/\2"),
         (r"\^ ?\{?\\circ\}?|\*?\\degree|(?<=\d) degrees?\b", "°"),
@@ -46,6 +47,10 @@ _STEPS = [
 ]
 _DOTTED_LETTERS = re.compile(r"[A-Z](?:\.[A-Z])++\.?")
 _A_FOR_ANSWER = re.compile(r"(?m)^A: (?=[A-Z](?:[.,)]|$))")  # As in "Q: ... A: B".
+# Reasoning that leaks runs into the answer with no space: "from the left.C".
+_GLUED = re.compile(r"(?<=[a-z)]{2}[.!?])(?=(?:[A-Z](?:, ?[A-Z])*|True|False)\.?\Z)")
+_ABOUT_THE_ANSWER = re.compile(r"answer|Answer|ANSWER|boxed|_box|答案")
+GAP = "\n¶\n"  # Stands for what was left out of a very long reply.
 # A model that doesn't stop goes on to invent the next turn or the next question.
 _NEXT_TURN = re.compile(r"\n(?:Human|User|USER|Question|Q|Hint|问题):")
 
@@ -61,10 +66,10 @@ def plain(text: str) -> str:
 
 
 def plain_reply(reply: str) -> str:
-    text = plain(_without_json(_without_loops(reply).replace(JSON, "")))
-    return (
-        text.replace(".", " ") if _DOTTED_LETTERS.fullmatch(text) else _A_FOR_ANSWER.sub("", text)
-    )
+    text = plain(_without_json(_abridged(_without_loops(reply)).replace(JSON, "")))
+    if _DOTTED_LETTERS.fullmatch(text):
+        return text.replace(".", " ")
+    return _GLUED.sub("\n", _A_FOR_ANSWER.sub("", text))
 
 
 def first_turn(text: str) -> str:
@@ -86,6 +91,15 @@ def _without_loops(reply: str, size: int = 1000) -> str:
     return "".join(kept)
 
 
+def _abridged(reply: str, end: int = 6000) -> str:
+    """Of a very long reply, keep both ends, and the last places between that speak of an answer."""
+    if len(reply) < 3 * end:
+        return reply
+    places = [match.start() for match in _ABOUT_THE_ANSWER.finditer(reply, end, len(reply) - end)]
+    middle = (reply[place - 150 : place + 150] for place in places[-10:])
+    return GAP.join([reply[:end], *middle, reply[-end:]])
+
+
 def _without_json(reply: str) -> str:
     """Keep only an object's answer, since its other fields may discuss any option."""
     start, end = reply.find("{"), reply.rfind("}") + 1 or len(reply)
@@ -93,4 +107,5 @@ def _without_json(reply: str) -> str:
     if not fields:
         return reply
     answers = [field for field in fields if field["name"].lower().startswith("answer")]
-    return f"{reply[:start]}\n{JSON}{(answers or fields)[-1]['value']}.\n{reply[end:]}"
+    given = "".join(f"{JSON}{field['value']}.\n" for field in answers or fields[-1:])
+    return f"{reply[:start]}\n{given}{reply[end:]}"

@@ -31,7 +31,10 @@ class Claim:
 
 
 class Outline:
-    def __init__(self, plain: str, mentions: list[Mention], kind: QuestionType, count: int) -> None:
+    def __init__(
+        self, plain: str, mentions: list[Mention], kind: QuestionType, count: int, negative: bool
+    ) -> None:
+        """A `negative` question asks for what is missing or false."""
         self.plain = plain
         self.count = count  # Of the question's options.
         self.truth = kind is QuestionType.TRUE_FALSE
@@ -43,7 +46,7 @@ class Outline:
         self.claims = self._claims(mentions, gaps)
         if not self.truth:
             self._judge_items()
-            self._excuse_the_missing_thing()
+            (self._favour_the_missing if negative else self._excuse_the_missing_thing)()
         self._gather_lists()
         self.standing = [claim for claim in self.claims if claim.verdict is not False]
 
@@ -85,6 +88,19 @@ class Outline:
             if item.verdict is None and len(items) > 1:
                 item.verdict = _last_verdict(body)
             item.doubted = bool(cues.ITEM_DOUBT.search(body.partition("\n")[0]))
+
+    def _favour_the_missing(self) -> None:
+        """Turn verdicts on the video ("D is not used") into verdicts on the options."""
+        denied = {c.mention.letters for c in self.claims if c.verdict is False}
+        for claim in self.claims:
+            context = claim.context
+            odd_one = not self.many and len(denied) == 1 and "answer" not in context.after[:25]
+            of_video = odd_one or not cues.AS_AN_ANSWER.match(context.after)
+            absent = claim.verdict is False and not context.negated and of_video
+            if absent or context.named_as_missing or context.unseen:
+                claim.verdict = True
+            elif cues.SEEN.match(context.after) and not context.declares:
+                claim.verdict = False
 
     def _excuse_the_missing_thing(self) -> None:
         """Let "B. Symmetry is not used" answer "Which is not used?", if no other letter vies."""
@@ -129,7 +145,9 @@ class Outline:
             return True
         if self.truth or not last.starts_line or _style(last) != _style(claim):
             return False
-        # An answer on a line of its own is not the first item of the remarks that follow it.
+        # An answer on a line of its own is no item among the remarks before it or after it.
+        if alone and not (last_alone or claim.mention.worded or claim.context.bullet):
+            return claim.context.after[:1] == last.context.after[:1] == "."
         alike = self.many or alone or not last_alone
         named = claim.mention.lettered or claim.context.ends_clause
         return alike and named and last.mention.letters < claim.mention.letters

@@ -1,13 +1,28 @@
-"""Parting a model's reasoning from its answer."""
+"""Parting a model's reasoning from its answer, and noticing a change of mind."""
 
 import re
 
-_NAME = r"(?:\w{1,8}:)?(?:think|thinking|thoughts?|reason|reasoning|analysis|scratchpad|reflection)"
+_NAME = (
+    r"(?:\w{1,8}:)?(?:think|thinking|thoughts?|reason|reasoning|analysis|scratchpad|reflection"
+    r"|(?-i:SUMMARY|CAPTION))"
+)
 _TAG = (
     rf"(?i)(?P<open><{_NAME}>|\[think\]|◁think▷|<\|begin_of_thought\|>|<\|start_thinking\|>"
-    r"|<\|channel\|>analysis<\|message\|>|<\|channel>thought)"
+    r"|<\|channel\|>analysis<\|message\|>|<\|channel>thought|\A\s*(?-i:analysis(?=[A-Z])))"
     rf"|</{_NAME}>|\[/think\]|◁/think▷|<\|end_of_thought\|>|<\|end_thinking\|>|<channel\|>"
-    r"|(?:<\|end\|><\|start\|>assistant)?<\|channel\|>final<\|message\|>"
+    r"|(?:<\|end\|><\|start\|>assistant)?<\|channel\|>final<\|message\|>|assistantfinal"
+)
+RECONSIDERS = re.compile(
+    r"\b(?:wait|hmm+|reconsider\w*|on second thoughts?|on reflection|i was wrong|my mistake"
+    r"|looking again|actually(?=,))\b|等等"
+)
+# Between two answers, these let the second replace the first.
+REVISES = re.compile(
+    rf"{RECONSIDERS.pattern}|更正|不对|重新|最终|(?:[.!?] |\n)(?:no[,.]|(?:but|however)\b[^.\n]*\Z)"
+    r"|\b(?:actually|correction|sorry|oops|mistaken?|misread|i meant?|scratch that|instead(?! of)"
+    r"|revis\w+|chang\w+ my|re-?(?:check|examin|evaluat|watch|think)\w*|double-check\w*"
+    r"|(?:closer|second|another) (?:look|inspection|viewing)|look\w* (?:more )?close\w+"
+    r"|(?:look|check|watch|think)\w* (?:\w+ )?again|final (?:answer|choice|verdict|score))\b"
 )
 
 
@@ -17,21 +32,20 @@ def split_reasoning(reply: str) -> tuple[str, str | None]:
     A chat template may have opened the block itself, so all that precedes a lone closing tag is
     reasoning. A block that never closes leaves no answer.
     """
-    if not any(mark in reply for mark in "<[◁"):
+    if not any(mark in reply for mark in ("<", "[", "◁", "analysis", "assistantfinal")):
         return reply.strip(), None
     reply = reply.rstrip()
     visible: list[str] = []
     thoughts: list[str] = []
-    blocks: list[str] = []  # The opening tags not yet closed.
+    blocks: dict[str, None] = {}  # The opening tags not yet closed, in order.
     start = 0
     for tag in re.finditer(_TAG, reply):
         (thoughts if blocks else visible).append(reply[start : tag.start()])
         start = tag.end()
         if tag["open"]:
-            if tag["open"] not in blocks:  # A template and its model may both open one block.
-                blocks.append(tag["open"])
+            blocks[tag["open"]] = None  # A template and its model may both open one block.
         elif blocks:
-            blocks.pop()
+            blocks.popitem()
         elif start < len(reply) or not thoughts:  # Else a stray tag follows the answer.
             thoughts += visible
             visible = []

@@ -1,43 +1,129 @@
-"""The rules for a reply that states its answer: by declaring it, or by opening with it."""
+"""The answers that a reply states, and which of them stands."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import IntEnum
 
 from videoaesbench.grading.reading import cues
-from videoaesbench.grading.reading.markup import CLOSED, TAG
 from videoaesbench.grading.reading.outline import Claim, Outline
 from videoaesbench.grading.reading.pick import Pick, is_echo, walks_through, with_company
+from videoaesbench.grading.reading.reasoning import RECONSIDERS, REVISES
+
+
+class Force(IntEnum):
+    ASIDE = 0  # "I would pick A only at sunset."
+    REMARK = 1  # "So A is correct."
+    FLAT = 2  # "The answer is A."
+    STRUCTURE = 3  # A tag, a box, JSON, "Answer: A", or a line of its own.
+
+
+@dataclass(frozen=True)
+class Statement:
+    pick: Pick
+    at: int
+    force: Force
 
 
 def stated(outline: Outline) -> Pick | None:
-    if pick := _declared(outline):
-        return _amended(pick, outline)
-    opening, statement = _opening(outline), _of_statement(outline)
-    if not (opening and statement and statement.claims):
-        return _amended(opening, outline) if opening else statement
-    # "Yes, the statement is false" is False, but a later change of side can't be read.
-    at_once = statement.claims[0].sentence is outline.claims[0].sentence
-    return statement if at_once or statement.letters == opening.letters else Pick("contradiction")
+    """The answer that outranks or corrects every other. Where none does, a contradiction."""
+    held, disputed = None, False
+    for new in _statements(outline):
+        if held is None or _replaces(new, held, outline):
+            held, disputed = new, False
+        elif outline.many and _is_next_box(held.pick, new.pick):
+            held = Statement(
+                Pick(new.pick.rule, held.pick.claims + new.pick.claims), new.at, new.force
+            )
+        elif new.pick.letters == held.pick.letters:
+            held = new if new.force >= held.force else held
+        else:
+            outranked = held.force - new.force >= (1 if new.force is Force.ASIDE else 2)
+            disputed = disputed or not outranked
+    return Pick("contradiction") if disputed else held and _amended(held.pick, outline)
 
 
-def _declared(outline: Outline) -> Pick | None:
-    """The last answer that is given as the answer."""
-    found = (
-        (rule, claim)
-        for claim in reversed(outline.standing)
-        if (rule := _declaration(claim, outline)) and not _heads_a_survey(claim, outline)
-    )
-    for rule, claim in found:
-        if rule == "tag" and outline.many and len(tags := _tags_in_a_row(claim, outline)) > 1:
-            return Pick(rule, tags)
-        if outline.many and _only_explains(claim):
-            # "Answer: A, C. I chose A because ... I chose C for ..." still chooses both.
-            wider = (pair for pair in found if claim.letters < pair[1].letters)
-            rule, claim = next(wider, (rule, claim))
-        return with_company(rule, claim, outline)
-    return None
+def _replaces(new: Statement, held: Statement, outline: Outline) -> bool:
+    unsettled = not held.pick.claims or any(claim.mention.flaw for claim in held.pick.claims)
+    if unsettled and new.force >= min(held.force, Force.REMARK):
+        return True
+    if held.force <= Force.REMARK and new.force > held.force:
+        return True
+    since = outline.text[held.at : new.at]
+    return new.force > Force.ASIDE and bool(REVISES.search(since))
 
 
-def _only_explains(claim: Claim) -> bool:
+def _is_next_box(first: Pick, second: Pick) -> bool:
+    """Whether a reply gives each of its options a box or a tag."""
+    single = all(len(claim.letters) == 1 for claim in first.claims)
+    wider = len(second.letters) == 1 or first.letters <= second.letters
+    return first.rule == second.rule in ("box", "tag") and single and wider
+
+
+def _statements(outline: Outline) -> Iterator[Statement]:
+    """In the reply's order. Those in the company of an earlier one are part of it."""
+    done = -1
+    if opening := _opening(outline):
+        first = (opening.claims or outline.claims)[0]
+        done = (opening.claims or [first])[-1].at
+        yield Statement(opening, first.at, _force_of_opening(first, outline))
+    for claim in outline.standing:
+        if claim.at <= done:
+            continue
+        rule = _declaration(claim, outline)
+        if _stands_alone(claim, outline):
+            force = Force.STRUCTURE
+        elif rule and not (claim.starts_line and walks_through(claim.items, outline)):
+            force = _force(rule, claim, outline)
+        else:
+            continue
+        pick = with_company(rule or "closing", claim, outline)
+        if rule is None and is_echo(pick.claims, outline):
+            continue
+        done = max(each.at for each in (claim, *pick.claims))
+        yield Statement(pick, claim.at, force)
+
+
+def _force(rule: str, claim: Claim, outline: Outline) -> Force:
     context = claim.context
-    return not (context.ends_line or context.announced or context.reconsidered or claim.items)
+    if context.marked:
+        return Force.STRUCTURE
+    explains = not (context.ends_line or context.announced or context.reconsidered or claim.items)
+    if context.reservations > 1 or (outline.many and explains and len(claim.letters) == 1):
+        return Force.ASIDE  # "Answer: A, C. I chose A because ..." still chooses both.
+    if context.reservations or rule in ("conclusion", "statement"):
+        return Force.REMARK
+    return Force.STRUCTURE if cues.LABEL.search(context.before) else Force.FLAT
+
+
+def _force_of_opening(first: Claim, outline: Outline) -> Force:
+    """A "Yes", or a "True, but ...", may only be a way to begin."""
+    context = first.context
+    if outline.truth and (_is_yes_or_no(first, outline) or context.after.startswith(",")):
+        return Force.FLAT if context.ends_line else Force.REMARK
+    is_heading = first.mention.worded or context.after[:1] == ":"
+    closed = context.after[:1] == "." or (context.ends_clause and not is_heading)
+    return Force.STRUCTURE if context.ends_line else Force.FLAT if closed else Force.REMARK
+
+
+def _is_yes_or_no(claim: Claim, outline: Outline) -> bool:
+    word = outline.plain[claim.mention.start : claim.mention.end].lower()
+    return outline.truth and not word.endswith(("true", "false"))
+
+
+def _stands_alone(claim: Claim, outline: Outline) -> bool:
+    """Whether it has a line to itself, or the last sentence, and heads no walk through options."""
+    context, mention = claim.context, claim.mention
+    if not (context.ends_line and mention.letters) or len(claim.items) > 1:
+        return False
+    if f"{cues.HOLE}\n" * 3 in f"{context.before[-4:]}{cues.HOLE}{context.after[:4]}\n":
+        return False  # One of a column of letters.
+    is_last = claim is outline.claims[-1] and "\n" not in context.after
+    is_last = is_last and (mention.worded or mention.end - mention.start < 40)  # Else a loop.
+    if context.bullet == "" and not cues.SURVEYS.search(context.before):
+        is_bare = mention.lettered and not mention.labelled
+        return is_last or (is_bare and (outline.many or len(mention.letters) == 1))
+    is_word = mention.lettered or (outline.truth and not _is_yes_or_no(claim, outline))
+    return is_last and is_word and context.starts_sentence and not outline.many
 
 
 def _declaration(claim: Claim, outline: Outline) -> str | None:
@@ -48,9 +134,11 @@ def _declaration(claim: Claim, outline: Outline) -> str | None:
         # Under "Answer:", an option's words may only be the start of a sentence.
         whole = mention.lettered or context.ends_clause or claim.verdict or outline.truth
         return context.declares if whole or not claim.starts_line else None
+    if outline.truth and context.of_statement:
+        return "statement"
     is_last = claim is outline.claims[-1]
     if not mention.letters:
-        drawn = context.concludes or cues.RECONSIDERS.search(context.sentence)
+        drawn = context.concludes or RECONSIDERS.search(context.sentence)
         return "conclusion" if drawn and is_last else None
     sums_up = not outline.many or (len(mention.letters) > 1 and is_last)
     drawn_last = claim.verdict and context.concludes and not context.added
@@ -63,30 +151,6 @@ def _is_about_one_of_many(claim: Claim) -> bool:
     return len(claim.letters) == 1 and context.affirmed and not context.announced
 
 
-def _heads_a_survey(claim: Claim, outline: Outline) -> bool:
-    """Whether "Answer:" only heads a walk through the options."""
-    return claim.starts_line and walks_through(claim.items, outline)
-
-
-def _tags_in_a_row(last: Claim, outline: Outline) -> tuple[Claim, ...]:
-    """One answer tag for each chosen option."""
-    tags = [last]
-    for claim in reversed(outline.standing):
-        if claim.at < tags[-1].at:
-            if outline.text[claim.at + 1 : tags[-1].at] != f"{CLOSED}\n{TAG}":
-                break
-            tags.append(claim)
-    return tuple(reversed(tags))
-
-
-def _of_statement(outline: Outline) -> Pick | None:
-    """The last "The statement is true"."""
-    for claim in reversed(outline.standing if outline.truth else []):
-        if claim.context.of_statement:
-            return with_company("statement", claim, outline)
-    return None
-
-
 def _opening(outline: Outline) -> Pick | None:
     """A reply that starts with its answer."""
     claims, start = outline.claims, 0
@@ -95,7 +159,7 @@ def _opening(outline: Outline) -> Pick | None:
     if not (claims and cues.PREAMBLE.fullmatch(outline.text, start, claims[0].at)):
         return None
     first = claims[0]
-    if not _is_given(first, outline) or walks_through(first.items, outline):
+    if first.context.marked or not _is_given(first, outline) or walks_through(first.items, outline):
         return None
     pick = with_company("opening", first, outline)
     if is_echo(pick.claims, outline):
@@ -104,6 +168,7 @@ def _opening(outline: Outline) -> Pick | None:
         return pick
     chosen = pick.letters
     rivals = [claim for claim in claims if not claim.letters <= chosen]
+    rivals = [c for c in rivals if not c.context.declares and c.context.reservations < 2]
     if outline.truth:
         return Pick("contradiction") if _turns_at_once(first, rivals) else pick
     asserted = [
@@ -180,4 +245,4 @@ def _is_retraction(claim: Claim) -> bool:
     turns = claim.context.sentence.lstrip().startswith(
         ("no", "but", "however", "sorry", "actually")
     )
-    return turns or bool(cues.RECONSIDERS.search(claim.context.before))
+    return turns or bool(RECONSIDERS.search(claim.context.before))

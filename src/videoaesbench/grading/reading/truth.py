@@ -36,9 +36,9 @@ _TRUE_GOES_ON = re.compile(
 _YES_GOES_ON = re.compile(r"(?i) (?:it|the|this|there)\b")
 # The "No" of "No, I can't see the video" is about the model.
 _OF_ITSELF = re.compile(
-    r"(?i),? I(?: can(?:not|'t)?|(?: am|'m) (?:unable|not able) to| do(?:n't| not))"
-    r" (?:help|know|tell|determine|answer|access"
-    r"|(?:see|view|watch) (?:the |this |any )?(?:video|clip))"
+    r"(?i)[,.!]? I(?: can(?:not|'t)?|(?: am|'m) (?:un|not )?able to| do(?:n't| not)| have|'ve)?"
+    r" (?:help|know|tell(?! that)|determine|answer|access|understand"
+    r"|(?:see|view|watch|review|receive|look)\w* (?:\w+ ){0,3}(?:video|clip|frames|images)(?! \w))"
 )
 _GIVEN = re.compile(r"(?i)answer(?: is:?|:) \Z")
 _IT_IS_SO_THAT = re.compile(r"(?i)It(?: is|'s)(?: not|n't)? (?:true|false) (?:to say|that)\b")
