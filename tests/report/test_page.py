@@ -157,7 +157,8 @@ def test_thumbnails_outlive_their_video_and_a_damaged_cache(show, tmp_path, cach
     clip = film(tmp_path / "v.mp4")
     run = filmed(tmp_path, clip)
     write_report([run], tmp_path / "first.html")
-    next(cache.rglob("*.sheet")).write_text("{")
+    for sheet in cache.rglob("*.sheet"):
+        sheet.write_text("{")
     write_report([run], tmp_path / "second.html")
     clip.path.unlink()
     tab = show(run)

@@ -55,7 +55,7 @@ def film(path, pictures=60, codec="libx264", options=X264, *, stamps=None, muxin
 
 
 def frames_of(path, **sampling):
-    return sample(VideoFile(path), Sampling(**sampling))
+    return sample(VideoFile(path), Sampling(**sampling)).frames
 
 
 def pixels(frame):

@@ -103,7 +103,7 @@ def test_a_hit_passes_a_stuck_decode_which_is_then_killed(pool, video, monkeypat
 
 def test_slow_work_that_moves_is_left_alone(pool, video, monkeypatch):
     steps = "[(time.sleep(0.05), source.progress()) for _ in range(45 * (sampling.frames - 1))]"
-    with_sample(monkeypatch, f"{steps}; return ()")
+    with_sample(monkeypatch, f"{steps}; return (), b''")
     warm_worker(pool, video)
     monkeypatch.setattr(process, "STALL_SECONDS", 2)
     assert pool.submit(video, Sampling(2)).result() == ()

@@ -16,7 +16,7 @@ from videoaesbench.video.file import VideoFile
 from videoaesbench.video.frame import Sampling
 from videoaesbench.video.full import FullDecoder
 from videoaesbench.video.pictures import duration, pictures
-from videoaesbench.video.sample import frames_from
+from videoaesbench.video.sample import sample_from
 from videoaesbench.video.selective import SelectiveDecoder
 from videoaesbench.video.timeline import Timeline
 
@@ -170,8 +170,8 @@ def test_real_files_match_a_full_decode(shared):
     assert paths
     for path in paths:
         source, sampling = VideoFile(path), Sampling(3, max_side=96)
-        selective = frames_from(SelectiveDecoder(source), sampling)
-        assert selective == frames_from(FullDecoder(source), sampling), path.name
+        selective = sample_from(SelectiveDecoder(source), sampling)
+        assert selective == sample_from(FullDecoder(source), sampling), path.name
 
 
 @pytest.mark.parametrize(

@@ -1,56 +1,31 @@
-"""Small copies of the frames that a model was sent: one cached picture for each video."""
+"""The contact sheets of a report: one cached picture for each video, as large as there is room."""
 
-import base64
-import hashlib
 import io
 import json
-import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from videoaesbench.files import write_atomic
+from PIL import Image
+
 from videoaesbench.runs.calls import Clip
-from videoaesbench.video.cache import FRAMES_VERSION, cache_path, trim_cache
-from videoaesbench.video.frame import Frame, Sampling, VideoError
+from videoaesbench.video.cache import FrameCache
+from videoaesbench.video.contact_sheet import STANDARD, ContactSheet, SheetMaker, SheetSize
+from videoaesbench.video.frame import Sampling, VideoError
 from videoaesbench.video.hashes import content_hash
+from videoaesbench.video.pool import FramePool
 
-if TYPE_CHECKING:
-    from PIL.Image import Image as Picture
+__all__ = ["ContactSheet", "SampledVideo", "is_unchanged", "load_sheets"]
 
 SampledVideo = tuple[str, Sampling]  # A video's content hash, and how it was sampled.
 
-
-@dataclass(frozen=True)
-class Size:
-    side: int  # Of each frame, where there are 16.
-    most_bytes: int  # Of the whole sheet, as a URL.
-    format: str  # JPEG is five times quicker to write, and WebP half the size.
-    quality: int
-    most_videos: float = math.inf  # Large frames take long to make.
-
-
-_SIZES = (
-    Size(256, 200_000, "jpeg", 70, most_videos=30),
-    Size(128, 48_000, "jpeg", 65),
-    Size(128, 22_000, "webp", 40),
-    Size(96, 11_000, "webp", 22),
-    Size(64, 5_000, "webp", 22),
+_LARGE = SheetSize(256, 200_000, "jpeg", 70)
+_MOST_LARGE = 30  # They take long to make.
+_SMALLER = (
+    SheetSize(128, 22_000, "webp", 40),
+    SheetSize(96, 11_000, "webp", 22),
+    SheetSize(64, 5_000, "webp", 22),
 )
-
-
-@dataclass(frozen=True)
-class ContactSheet:
-    """A video's frames in a grid, left to right and top to bottom."""
-
-    url: str  # Holds the picture itself.
-    columns: int
-    width: int  # Of one frame.
-    height: int
-    times: Sequence[float]
 
 
 def is_unchanged(clip: Clip) -> bool:
@@ -68,74 +43,47 @@ def load_sheets(
 
     `files` holds the unchanged videos, by their hash.
     """
-    sources = list(dict.fromkeys(wanted))
-    size = next(
-        (s for s in _SIZES if len(sources) <= min(s.most_videos, room // s.most_bytes)), _SIZES[-1]
-    )
-    fitting = sources[: max(0, room) // size.most_bytes]
-    sheets = {source: sheet for source in fitting if (sheet := _cached(source, size))}
-    if missing := [source for source in fitting if source not in sheets and source[0] in files]:
-        sheets |= _make_all(missing, files, size)
-        trim_cache()
-    return {s: sheets[s] for s in fitting if s in sheets}, len(sources) - len(fitting)
+    videos = list(dict.fromkeys(wanted))
+    sizes = (_LARGE, STANDARD, *_SMALLER) if len(videos) <= _MOST_LARGE else (STANDARD, *_SMALLER)
+    size = next((size for size in sizes if len(videos) * size.most_bytes <= room), sizes[-1])
+    fitting = videos[: max(0, room) // size.most_bytes]
+    cache = FrameCache()
 
-
-def _entry(source: SampledVideo, size: Size) -> Path:
-    key = hashlib.sha256(repr((FRAMES_VERSION, source, size)).encode()).hexdigest()[:40]
-    return cache_path(f"{key}.sheet")
-
-
-def _cached(source: SampledVideo, size: Size) -> ContactSheet | None:
-    try:
-        return ContactSheet(**json.loads(_entry(source, size).read_bytes()))
-    except (OSError, ValueError, TypeError):
-        return None
-
-
-def _make_all(
-    sources: Sequence[SampledVideo], files: dict[str, Path], size: Size
-) -> dict[SampledVideo, ContactSheet]:
-    from videoaesbench.video.pool import FramePool
-
-    def make(source: SampledVideo) -> ContactSheet | None:
-        digest, sampling = source
-        try:
-            frames = pool.submit(files[digest], sampling).result()
-        except VideoError:
-            return None
-        if not is_unchanged(Clip(files[digest], digest)):
-            return None
-        sheet = _draw(frames, size)
-        with suppress(OSError):  # A full or read-only cache costs only time.
-            write_atomic(_entry(source, size), json.dumps(vars(sheet)))
+    def load(video: SampledVideo) -> ContactSheet | None:
+        entry = cache.entry(*video)
+        if sheet := _cached(cache, entry, size):
+            return sheet
+        if size in _SMALLER and (standard := _cached(cache, entry, STANDARD)):
+            sheet = standard.shrunk(size)
+        elif video[0] in files:
+            sheet = _draw(pool, Clip(files[video[0]], video[0]), video[1], size)
+        if sheet:
+            cache.put_sheet(entry, sheet.to_bytes(), _variant(size))
         return sheet
 
     # The pool closes first, so that an interrupt leaves no thread waiting on it.
     with ThreadPoolExecutor(8) as threads, FramePool() as pool:
-        made = dict(zip(sources, threads.map(make, sources), strict=True))
-    return {source: sheet for source, sheet in made.items() if sheet}
+        sheets = dict(zip(fitting, threads.map(load, fitting), strict=True))
+    return {video: sheet for video, sheet in sheets.items() if sheet}, len(videos) - len(fitting)
 
 
-def _draw(frames: Sequence[Frame], size: Size) -> ContactSheet:
-    from PIL import Image
-
-    first, columns = frames[0], math.ceil(math.sqrt(len(frames)))
-    rows = math.ceil(len(frames) / columns)
-    scale = min(1.0, size.side * min(1.0, 4 / columns) / max(first.width, first.height))
-    width, height = (max(1, round(side * scale)) for side in (first.width, first.height))
-    grid = Image.new("RGB", (columns * width, rows * height))
-    for index, frame in enumerate(frames):
-        picture = Image.open(io.BytesIO(frame.jpeg))
-        picture.draft("RGB", (width, height))  # The decoder itself shrinks it, at far less cost.
-        corner = (index % columns * width, index // columns * height)
-        grid.paste(picture.resize((width, height), Image.Resampling.BILINEAR), corner)
-    while len(url := _encode(grid, size)) > size.most_bytes:
-        # Busy footage. The page stretches the grid back.
-        grid = grid.resize((math.ceil(grid.width * 0.8), math.ceil(grid.height * 0.8)))
-    return ContactSheet(url, columns, width, height, [round(frame.time, 2) for frame in frames])
+def _variant(size: SheetSize) -> str:
+    return "" if size == STANDARD else f"-{size.side}{size.format}"
 
 
-def _encode(grid: "Picture", size: Size) -> str:
-    file = io.BytesIO()
-    grid.save(file, size.format, quality=size.quality, method=1)
-    return f"data:image/{size.format};base64,{base64.b64encode(file.getvalue()).decode()}"
+def _cached(cache: FrameCache, entry: Path, size: SheetSize) -> ContactSheet | None:
+    try:
+        return ContactSheet(**json.loads(cache.get_sheet(entry, _variant(size))))
+    except (ValueError, TypeError):
+        return None
+
+
+def _draw(pool: FramePool, clip: Clip, sampling: Sampling, size: SheetSize) -> ContactSheet | None:
+    try:
+        frames = pool.submit(clip.path, sampling).result()
+    except VideoError:
+        return None
+    maker = SheetMaker([frame.time for frame in frames], size)
+    for frame in frames:
+        maker.add(Image.open(io.BytesIO(frame.jpeg)))
+    return maker.sheet() if is_unchanged(clip) else None

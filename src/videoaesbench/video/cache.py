@@ -36,20 +36,23 @@ class FrameCache:
         return self._folder / f"{hashlib.sha256(key.encode()).hexdigest()[:40]}.frames"
 
     def get(self, entry: Path) -> tuple[Frame, ...] | None:
-        try:
-            data = entry.read_bytes()
-        except OSError:
-            return None
-        with suppress(OSError):
-            os.utime(entry)
-        return _unpack(data)
+        return _unpack(_read(entry))
 
     def put(self, entry: Path, frames: tuple[Frame, ...]) -> None:
-        data = _pack(frames)
+        self._write(entry, _pack(frames))
+
+    def get_sheet(self, entry: Path, variant: str = "") -> bytes:
+        """The contact sheet of an entry's frames, or no bytes."""
+        return _read(_sheet_path(entry, variant))
+
+    def put_sheet(self, entry: Path, sheet: bytes, variant: str = "") -> None:
+        self._write(_sheet_path(entry, variant), sheet)
+
+    def _write(self, path: Path, data: bytes) -> None:
         if len(data) > self._limit:
             return
         with suppress(OSError):
-            write_atomic(entry, data)
+            write_atomic(path, data)
         with self._lock:
             self._room -= len(data)
             if self._room < 0:
@@ -99,6 +102,18 @@ def clear_cache() -> int:
 
 def _folder() -> Path:
     return cache_dir().absolute() / "frames"
+
+
+def _sheet_path(entry: Path, variant: str) -> Path:
+    return entry.with_name(f"{entry.stem}{variant}.sheet")
+
+
+def _read(path: Path) -> bytes:
+    data = b""
+    with suppress(OSError):
+        data = path.read_bytes()
+        os.utime(path)
+    return data
 
 
 def _entries(folder: Path) -> list[tuple[int, int, Path]]:

@@ -2,6 +2,7 @@
 
 import struct
 from fractions import Fraction
+from functools import lru_cache
 
 import av
 from av.filter import Graph
@@ -46,7 +47,7 @@ class Display:
             raise Unreadable(
                 "its colours need a Dolby Vision decoder (profile 5); convert it to HDR10 or SDR"
             )
-        size = _fit(frame.width * pixel_aspect, frame.height, self._max_side)
+        size = _fit(frame.width, frame.height, pixel_aspect, self._max_side)
         matrix = _matrix(frame)
         image = self._rgb(_first_field(frame) if frame.interlaced_frame else frame, size, matrix)
         turn = _turn(side_data)
@@ -81,9 +82,11 @@ class Display:
         return Image.merge("RGB", (red, green, blue))
 
 
-def _fit(width: Fraction, height: int, max_side: int) -> tuple[int, int]:
-    scale = min(Fraction(1), max_side / max(width, Fraction(height)))
-    return max(1, round(width * scale)), max(1, round(height * scale))
+@lru_cache  # Exact arithmetic is slow, and most frames are of one size.
+def _fit(width: int, height: int, pixel_aspect: Fraction, max_side: int) -> tuple[int, int]:
+    shown_width = width * pixel_aspect
+    scale = min(Fraction(1), max_side / max(shown_width, Fraction(height)))
+    return max(1, round(shown_width * scale)), max(1, round(height * scale))
 
 
 def _matrix(frame: av.VideoFrame) -> Colorspace | None:

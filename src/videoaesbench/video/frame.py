@@ -1,6 +1,7 @@
 """What is asked of a video, and what comes back."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from videoaesbench.errors import InputError
 
@@ -41,6 +42,13 @@ class Frame:
     jpeg: bytes
     width: int
     height: int
+
+
+class DecodedVideo(NamedTuple):
+    """What a decoder makes of a video."""
+
+    frames: tuple[Frame, ...]
+    contact_sheet: bytes  # As it is cached.
 
 
 class VideoError(Exception):

@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import pairwise
 from statistics import median
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
 
 import av
 
@@ -37,8 +37,7 @@ _MIRRORED = bytes(int(f"{byte:08b}"[::-1], 2) for byte in range(256))
 _PLAIN_CODECS = {"rawvideo", "r210", "r10k", "avrp", "huffyuv", "ffvhuff"}
 
 
-@dataclass(frozen=True)
-class PacketInfo:
+class PacketInfo(NamedTuple):
     stamp: int | None  # When to show it, in the stream's ticks.
     lasts: int | None
     key: bool

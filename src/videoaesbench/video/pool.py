@@ -102,9 +102,10 @@ class FramePool:
             if frames := self._cache.get(entry):  # A copy of the video may have come first.
                 return frames
             with naming(path):
-                frames = process.read(path, sampling)
+                frames, sheet = process.read(path, sampling)
                 if content_hash(path) != content:
                     raise Unreadable("it changed while it was being read")
+            self._cache.put_sheet(entry, sheet)
             self._cache.put(entry, frames)
             return frames
         finally:

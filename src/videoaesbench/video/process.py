@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import IO
 
 from videoaesbench.video.errors import Unreadable
-from videoaesbench.video.frame import Frame, Sampling
+from videoaesbench.video.frame import DecodedVideo, Sampling
 from videoaesbench.video.worker import Answer
 
 STALL_SECONDS = 60  # Without one packet read. A long video takes as long as it needs.
@@ -38,7 +38,7 @@ class DecoderProcess:
         self._closed = False
         self._lock = threading.Lock()
 
-    def read(self, path: Path, sampling: Sampling) -> tuple[Frame, ...]:
+    def read(self, path: Path, sampling: Sampling) -> DecodedVideo:
         for _ in range(2):  # One death may be no fault of the video's.
             try:
                 answer = self._ask(path, sampling)

@@ -7,9 +7,10 @@ from typing import TypeVar
 
 from PIL import Image
 
+from videoaesbench.video.contact_sheet import STANDARD, SheetMaker
 from videoaesbench.video.display import Display
 from videoaesbench.video.file import VideoFile, explained
-from videoaesbench.video.frame import Frame, Sampling
+from videoaesbench.video.frame import DecodedVideo, Frame, Sampling
 from videoaesbench.video.full import FullDecoder
 from videoaesbench.video.selective import NeedsFullDecode, SelectiveDecoder
 
@@ -20,8 +21,8 @@ Decoder = SelectiveDecoder | FullDecoder
 T = TypeVar("T")
 
 
-def sample(video: VideoFile, sampling: Sampling) -> tuple[Frame, ...]:
-    return read(video, lambda decoder: frames_from(decoder, sampling))
+def sample(video: VideoFile, sampling: Sampling) -> DecodedVideo:
+    return read(video, lambda decoder: sample_from(decoder, sampling))
 
 
 def read(video: VideoFile, job: Callable[[Decoder], T]) -> T:
@@ -32,13 +33,15 @@ def read(video: VideoFile, job: Callable[[Decoder], T]) -> T:
         return job(FullDecoder(video))
 
 
-def frames_from(decoder: Decoder, sampling: Sampling) -> tuple[Frame, ...]:
+def sample_from(decoder: Decoder, sampling: Sampling) -> DecodedVideo:
     chosen = decoder.timeline.sample(sampling)
-    display = Display(sampling.max_side)
-    return tuple(
-        as_frame(decoder.timeline.time(picture), display.show(decoded, track.pixel_aspect))
-        for picture, (track, decoded) in zip(chosen, decoder.decode(chosen), strict=True)
-    )
+    times = [decoder.timeline.time(picture) for picture in chosen]
+    display, maker, frames = Display(sampling.max_side), SheetMaker(times, STANDARD), []
+    for time, (track, decoded) in zip(times, decoder.decode(chosen), strict=True):
+        image = display.show(decoded, track.pixel_aspect)
+        maker.add(image)
+        frames.append(as_frame(time, image))
+    return DecodedVideo(tuple(frames), maker.sheet().to_bytes())
 
 
 def as_frame(time: float, image: Image.Image) -> Frame:

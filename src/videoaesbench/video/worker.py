@@ -1,6 +1,6 @@
 """The program in a decoder process. Requests and answers are pickles on its standard streams.
 
-A request is a path and a sampling. The answer is the frames, or the cause of a failure as text.
+A request is a path and a sampling. The answer is a `DecodedVideo`, or the cause of a failure as text.
 None, sent now and then before it, says that the work is moving.
 """
 
@@ -15,9 +15,9 @@ from pathlib import Path
 from typing import IO
 
 from videoaesbench.video.errors import Unreadable
-from videoaesbench.video.frame import Frame, Sampling
+from videoaesbench.video.frame import DecodedVideo, Sampling
 
-Answer = tuple[Frame, ...] | str
+Answer = DecodedVideo | str
 Requests = queue.SimpleQueue[tuple[Path, Sampling]]
 _PULSE_SECONDS = 0.25
 
