@@ -1,7 +1,9 @@
 """Time the `local:` back end beside a plain `generate` loop.
 
-    python benchmarks/local_model.py clips FOLDER    a real model, at four questions a video and one
-    python benchmarks/local_model.py gpu FOLDER      a random 8B model, on the official mix of types
+    python benchmarks/local_model.py clips FOLDER     four questions a video, and one
+    python benchmarks/local_model.py ratings FOLDER   thirteen ratings of a video, and one
+    python benchmarks/local_model.py profile FOLDER   where a CPU's time goes, at 16 frames
+    python benchmarks/local_model.py gpu FOLDER       a random 8B model on the official mix of types
 
 Loading weights and decoding videos are left out of both sides' times.
 """
@@ -12,23 +14,36 @@ import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import torch
 import transformers as tf
+from torch.utils.flop_counter import FlopCounterMode, sdpa_flop_count
 
 from videoaesbench.grading.prompts import PROMPTS, fill
-from videoaesbench.models.base import Access, Generation, Request
+from videoaesbench.grading.rating import Method, rating_prompt
+from videoaesbench.models.base import Generation, Request, VideoFrames
 from videoaesbench.models.local import LocalModel
+from videoaesbench.models.local.checkpoint import find_checkpoint
 from videoaesbench.models.local.engine import Engine
-from videoaesbench.models.local.loading import choose_device, choose_dtype
+from videoaesbench.models.local.loading import choose_device, choose_dtype, load
 from videoaesbench.models.local.network import Network
+from videoaesbench.models.local.prefixes import read_whole
+from videoaesbench.models.local.prompts import Prompter
+from videoaesbench.questions.ratings.criteria import LEVELS, choose_criteria
 from videoaesbench.video.frame import Sampling
 from videoaesbench.video.pool import read_frames
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from local.tiny_models import conversation, qwen
 
+SMALL_MODEL, RANDOM_8B, RANDOM_TINY = (
+    "HuggingFaceTB/SmolVLM2-256M-Video-Instruct",
+    "random-8b",
+    "random-tiny",
+)
+RATINGS = [rating_prompt([one], Method.PROBABILITIES) for one in choose_criteria(["all"], [])]
 QUESTIONS = {
     "single_choice": (
         "Which shot size does the video mostly use?",
@@ -68,20 +83,36 @@ VISION_8B = {
 }
 
 
-def read_videos(folder, count, frames):
-    paths = [p for p in sorted(folder.iterdir()) if p.suffix in (".mp4", ".mkv", ".webm", ".mov")]
+def read_videos(args, count):
+    """The folder's clips, over and over. Shifted times make each use of a clip a new video."""
+    kinds = (".mp4", ".mkv", ".webm", ".mov")
+    paths = [path for path in sorted(args.folder.iterdir()) if path.suffix in kinds]
     if not paths:
-        sys.exit(f"{folder} has no videos")
-    return [read_frames(path, Sampling(frames=frames)) for path in paths[:count]]
+        sys.exit(f"{args.folder} has no videos")
+    clips = [read_frames(path, Sampling(frames=args.frames)) for path in paths[:count]]
+    return [
+        tuple(replace(frame, time=frame.time + n / 100) for frame in clips[n % len(clips)])
+        for n in range(count)
+    ]
 
 
-def request(frames, kind, ending=""):
-    parts = [PROMPTS["frames"]]
-    for frame in frames:
-        parts += [fill(PROMPTS["frame_label"], time=f"{frame.time:.2f}"), frame]
+def shown(frames):
+    labelled = ((fill(PROMPTS["frame_label"], time=f"{f.time:.2f}"), f) for f in frames)
+    return (PROMPTS["frames"], *(part for pair in labelled for part in pair))
+
+
+def quiz(frames, kind, ending=""):
     question, options = QUESTIONS[kind]
     prompt = fill(PROMPTS[kind], question=question, options=options) + ending
-    return Request((*parts, prompt), choices=() if kind == "open_ended" else ("A", "B"))
+    return Request((*shown(frames), prompt), choices=() if kind == "open_ended" else ("A", "B"))
+
+
+def rating(frames, prompt):
+    return Request((*shown(frames), prompt), LEVELS, weigh=True, max_tokens=1)
+
+
+def as_video(asked):
+    return replace(asked, parts=(PROMPTS["video"], VideoFrames(tuple(asked.frames)), asked.prompt))
 
 
 def generate(model, processor, asked, **limits):
@@ -100,56 +131,126 @@ def generate(model, processor, asked, **limits):
 
 
 def timed(work, items, threads=1):
-    began, began_cpu = time.perf_counter(), time.process_time()
+    """The results, and the seconds that each took."""
+    began = time.perf_counter()
     with ThreadPoolExecutor(threads) as pool:
         results = list(pool.map(work, items))
-    return results, (time.perf_counter() - began, time.process_time() - began_cpu)
+    return results, (time.perf_counter() - began) / len(items)
 
 
-def show(title, count, plain, ours, goal):
-    print(
-        f"{title}: plain {plain[0] / count:.2f} s a question, ours {ours[0] / count:.2f} s: "
-        f"{plain[0] / ours[0]:.2f}x ({plain[1] / ours[1]:.2f}x in CPU time; the goal is {goal})"
+def timed_local(network, warm_up, requests):
+    engine = Engine(network)
+    engine.ask(warm_up)
+    results = timed(engine.ask, requests, LocalModel.concurrency)
+    engine.close()
+    return results
+
+
+def show(title, plain, ours):
+    print(f"{title}: plain {plain:.3f} s, ours {ours:.3f} s: {plain / ours:.2f}x", flush=True)
+
+
+def random_model(name):
+    """Qwen3-VL with random weights, and a tokenizer in which each word of ours is one token."""
+    corpus = " ".join([*PROMPTS.values(), *RATINGS, *LEVELS, *map(" ".join, QUESTIONS.values())])
+    text, vision = (TEXT_8B, VISION_8B) if name == RANDOM_8B else ({}, {})
+    config, processor = qwen(
+        text={"vocab_size": 2048} | text | {"max_position_embeddings": 32768},
+        vision=vision | {"patch_size": 16},
+        corpus=corpus,
     )
+    processor.tokenizer.add_tokens([f"<{kind}>" for kind in REPLY_TOKENS])
+    device = choose_device(None)
+    if device.type == "cpu" and name == RANDOM_8B:
+        sys.exit(f"there is no GPU here; --model {RANDOM_TINY} tries the benchmark without one")
+    with device:
+        model = tf.AutoModelForImageTextToText.from_config(config, dtype=choose_dtype(None, device))
+    return model.eval(), processor
+
+
+def both_sides(args, generation):
+    """The plain loop's `generate`, and our network, on the same device and in the same dtype."""
+    if args.model in (RANDOM_8B, RANDOM_TINY):
+        model, processor = random_model(args.model)
+        return partial(generate, model, processor), Network(model, processor, generation, {})
+    ours = load(find_checkpoint(args.model), generation, args.device)
+    place = {"dtype": ours.model.dtype, "device_map": ours.model.device}
+    model = tf.AutoModelForImageTextToText.from_pretrained(args.model, **place)
+    return partial(generate, model, tf.AutoProcessor.from_pretrained(args.model)), ours
 
 
 def on_clips(args):
-    videos, kinds = read_videos(args.folder, args.videos, args.frames), list(QUESTIONS)
-    processor = tf.AutoProcessor.from_pretrained(args.model)
-    model = tf.AutoModelForImageTextToText.from_pretrained(args.model, dtype=torch.float32)
-    warm_up = request(videos[0][:1], "true_false")
-    generate(model, processor, warm_up, max_new_tokens=2)
-
-    def plain(asked):
-        tokens = generate(model, processor, asked, max_new_tokens=args.max_tokens)
-        return processor.decode(tokens, skip_special_tokens=True).strip()
-
-    four = [request(video, kind) for video in videos for kind in kinds]
-    one = [request(video, kinds[index % 4]) for index, video in enumerate(videos)]
+    videos, kinds = read_videos(args, args.videos), list(QUESTIONS)
+    plain, network = both_sides(args, Generation(args.max_tokens))
+    warm_up = quiz(videos[0][:1], "true_false")
+    plain(warm_up, max_new_tokens=2)
+    four = [quiz(video, kind) for video in videos for kind in kinds]
+    one = [quiz(video, kinds[index % 4]) for index, video in enumerate(videos)]
     differing = 0
-    for title, requests, goal in [("Four a video", four, "3x"), ("One a video", one, "1x")]:
-        local = LocalModel(args.model, Generation(args.max_tokens), Access(device="cpu"))
-        local.ask(warm_up)
-        replies, our_time = timed(local.ask, requests, local.concurrency)
-        local.close()
-        expected, plain_time = timed(plain, requests)
-        show(title, len(requests), plain_time, our_time, goal)
-        differing += sum(r.text != text for r, text in zip(replies, expected, strict=True))
+    for title, requests in [("Four questions a video", four), ("One a video", one)]:
+        replies, our_time = timed_local(network, warm_up, requests)
+        tokens, plain_time = timed(partial(plain, max_new_tokens=args.max_tokens), requests)
+        show(title, plain_time, our_time)
+        texts = network.processor.batch_decode(tokens, skip_special_tokens=True)
+        differing += sum(r.text != text.strip() for r, text in zip(replies, texts, strict=True))
     print(f"{differing} of {len(four) + len(one)} answers differ")
     return differing
 
 
-def random_model(tiny, corpus):
-    text = ({} if tiny else TEXT_8B) | {"max_position_embeddings": 32768}
-    config, processor = qwen(
-        text=text, vision=({} if tiny else VISION_8B) | {"patch_size": 16}, corpus=corpus
+def on_ratings(args):
+    spare, *videos = read_videos(args, args.videos + 1)
+    plain, network = both_sides(args, Generation())
+    warm_up, seconds = rating(spare, RATINGS[0]), []
+    for prompts in (RATINGS[:1], RATINGS):
+        requests = [rating(video, prompt) for video in videos for prompt in prompts]
+        seconds.append(timed_local(network, warm_up, requests)[1] * len(prompts))
+    one, thirteen = seconds
+    print(f"A video: one rating {one:.3f} s, thirteen {thirteen:.3f} s: {thirteen / one:.2f}x")
+    plain(warm_up, max_new_tokens=1)
+    # The loop shares nothing between ratings, so one of each video stands for all thirteen.
+    some = [rating(video, RATINGS[n % len(RATINGS)]) for n, video in enumerate(videos)]
+    plain_time = timed(partial(plain, max_new_tokens=1), some)[1]
+    show("Thirteen ratings", plain_time * len(RATINGS), thirteen)
+
+
+def matrix_rate():
+    """The best of several large float32 products, in operations a second."""
+    a = torch.randn(2048, 2048)
+    return 2 * len(a) ** 3 / min(timed(a.matmul, [a])[1] for _ in range(12))
+
+
+def attention_operations(query, key, value, dropout=0.0, is_causal=False, **_):
+    """Torch's counter lacks the CPU's attention kernel. A causal one skips half the work."""
+    key, value = ((*query[:2], *shape[2:]) for shape in (key, value))
+    return sdpa_flop_count(query, key, value) // (2 if is_causal else 1)
+
+
+@torch.inference_mode()
+def profile(args):
+    network = load(find_checkpoint(args.model), Generation(), "cpu")
+    prompter, rate = Prompter(network), matrix_rate()
+    spare, *requests = (
+        quiz(video, "single_choice") for video in read_videos(args, args.videos + 1)
     )
-    device = choose_device(None)
-    if device.type == "cpu" and not tiny:
-        sys.exit("there is no GPU here; --tiny tries the benchmark without one")
-    with device:
-        model = tf.AutoModelForImageTextToText.from_config(config, dtype=choose_dtype(None, device))
-    return model.eval(), processor
+    attention = torch.ops.aten._scaled_dot_product_flash_attention_for_cpu
+    with FlopCounterMode(
+        display=False, custom_mapping={attention: attention_operations}
+    ) as counter:
+        read_whole(network, prompter.prompt(spare))
+    prompts, resizing = timed(prompter.prompt, requests)
+    with torch.profiler.profile() as profiler:
+        began = time.perf_counter()
+        for prompt in prompts:
+            read_whole(network, prompt)
+        reading = (time.perf_counter() - began) / len(prompts)
+
+    operations, whole = counter.get_total_flops(), resizing + reading
+    print(f"{torch.get_num_threads()} threads multiply matrices at {rate / 1e9:.0f} GFLOP/s")
+    print(f"A video takes {operations / 1e9:.0f} GFLOP and {whole:.2f} s", end=": ")
+    print(f"{operations / whole / rate:.0%} of that rate")
+    print(f"{resizing / whole:6.1%}  the processor")
+    for event in sorted(profiler.key_averages(), key=lambda event: -event.self_cpu_time_total)[:8]:
+        print(f"{event.self_cpu_time_total / 1e6 / len(prompts) / whole:6.1%}  {event.key}")
 
 
 def fixed_lengths(tokenizer):
@@ -166,53 +267,67 @@ def fixed_lengths(tokenizer):
     return rule
 
 
-def on_gpu(args):
-    clips = read_videos(args.folder, None, args.frames)
+def official_mix(args):
+    """Questions in the benchmark's proportions of types, at its 1.1 for each video."""
     kinds = random.Random(0).choices(*zip(*OFFICIAL_MIX.items(), strict=True), k=args.questions)
-    requests = []
-    for index, kind in enumerate(kinds):
-        video = int(index / 1.1)  # Shifted times make each use of a clip a new video.
-        frames = [replace(f, time=f.time + video / 100) for f in clips[video % len(clips)]]
-        requests.append(request(frames, kind, ending=f"<{kind}>"))
+    videos = read_videos(args, args.questions)
+    requests = [quiz(videos[int(n / 1.1)], kind, f"<{kind}>") for n, kind in enumerate(kinds)]
+    warm_up = quiz(videos[0][1:], "true_false", "<true_false>")
+    return warm_up, requests, [REPLY_TOKENS[kind] for kind in kinds]
 
-    model, processor = random_model(args.tiny, " ".join(asked.text for asked in requests))
-    processor.tokenizer.add_tokens([f"<{kind}>" for kind in REPLY_TOKENS])
-    if args.tiny:
-        model.resize_token_embeddings(len(processor.tokenizer), mean_resizing=False)
+
+def on_gpu(args):
+    warm_up, requests, lengths = official_mix(args)
+    model, processor = random_model(args.model)
     limits = {"max_new_tokens": 200, "logits_processor": [fixed_lengths(processor.tokenizer)]}
-    generate(model, processor, requests[-1], **limits)
-    expected, plain_time = timed(lambda one: generate(model, processor, one, **limits), requests)
+    network = Network(model, processor, Generation(extra=limits), {})
+    replies, our_time = timed_local(network, warm_up, requests)
+    watched, video_time = timed_local(network, as_video(warm_up), list(map(as_video, requests)))
 
-    engine = Engine(Network(model, processor, Generation(extra=limits), {}))
-    engine.ask(request(clips[0][:1], "true_false", ending="<true_false>"))
-    replies, our_time = timed(engine.ask, requests, LocalModel.concurrency)
-    engine.close()
-    show(f"{model.device.type}, {model.dtype}", len(requests), plain_time, our_time, "5x")
-    lengths = [REPLY_TOKENS[kind] for kind in kinds]
-    right = [reply.output_tokens for reply in replies] == list(map(len, expected)) == lengths
+    # The loop shares nothing, so a few questions of each type give its time for the whole mix.
+    plain, plain_time = partial(generate, model, processor, **limits), 0
+    plain(warm_up)
+    right = [r.output_tokens for r in replies] == [r.output_tokens for r in watched] == lengths
+    for length in set(lengths):
+        alike = [one for one, tokens in zip(requests, lengths, strict=True) if tokens == length]
+        written, seconds = timed(plain, alike[: args.plain])
+        plain_time += seconds * len(alike) / len(requests)
+        right &= {len(tokens) for tokens in written} == {length}
+    show(f"A question, on {model.device.type} in {model.dtype}", plain_time, our_time)
+    print(f"On the video path: ours {video_time:.3f} s")
     print("Every reply has its fixed length" if right else "Some replies have the wrong length")
     return not right
 
 
-def main():
+def arguments(given=None):
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     modes = parser.add_subparsers(required=True)
-    clips, gpu = modes.add_parser("clips"), modes.add_parser("gpu")
-    for mode, run, frames in [(clips, on_clips, 4), (gpu, on_gpu, 16)]:
+    for name, run, model, frames in [
+        ("clips", on_clips, SMALL_MODEL, 4),
+        ("ratings", on_ratings, SMALL_MODEL, 16),
+        ("profile", profile, SMALL_MODEL, 16),
+        ("gpu", on_gpu, RANDOM_8B, 16),
+    ]:
+        mode = modes.add_parser(name)
+        mode.set_defaults(run=run)
         mode.add_argument("folder", type=Path)
         mode.add_argument("--frames", type=int, default=frames)
-        mode.set_defaults(run=run)
-    clips.add_argument("--model", default="HuggingFaceTB/SmolVLM2-256M-Video-Instruct")
-    clips.add_argument("--videos", type=int, default=4)
-    clips.add_argument("--max-tokens", type=int, default=128)
-    gpu.add_argument("--questions", type=int, default=300)
-    gpu.add_argument("--tiny", action="store_true", help="a small model, to try the benchmark")
-    args = parser.parse_args()
-    tf.logging.set_verbosity_error()
-    sys.exit(bool(args.run(args)))
+        mode.add_argument("--model", default=model, help=f"or {RANDOM_8B}, or {RANDOM_TINY}")
+        if name == "gpu":
+            mode.add_argument("--questions", type=int, default=300)
+            mode.add_argument("--plain", type=int, default=8, help="loop turns for each length")
+        else:
+            mode.add_argument("--videos", type=int, default=2 if frames > 4 else 4)
+        if name in ("clips", "ratings"):
+            mode.add_argument("--device")
+        if name == "clips":
+            mode.add_argument("--max-tokens", type=int, default=128)
+    return parser.parse_args(given)
 
 
 if __name__ == "__main__":
-    main()
+    tf.logging.set_verbosity_error()
+    chosen = arguments()
+    sys.exit(bool(chosen.run(chosen)))

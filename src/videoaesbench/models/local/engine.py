@@ -29,10 +29,12 @@ class Engine:
         self._calls: set[Future[Reply]] = set()
         self._asked: deque[tuple[Request, Future[Reply]]] = deque()
         self._ready: list[Queued] = []
-        for layers in network.model.modules():  # One pass can take minutes, so look up often.
-            if isinstance(layers, torch.nn.ModuleList):
-                for layer in layers:
-                    layer.register_forward_pre_hook(self._stop_if_closed)
+        self._hooks = [
+            layer.register_forward_pre_hook(self._stop_if_closed)  # One pass can take minutes.
+            for layers in network.model.modules()
+            if isinstance(layers, torch.nn.ModuleList)
+            for layer in layers
+        ]
         self._threads = [
             threading.Thread(target=self._guard, args=work, name="local-model", daemon=True)
             for work in [(self._prompt, Prompter(network)), (self._run, Scheduler(network))]
@@ -61,6 +63,8 @@ class Engine:
             thread.join(1)
         if not any(thread.is_alive() for thread in self._threads):
             atexit.unregister(self._finish)
+            for hook in self._hooks:
+                hook.remove()
             empty_device_cache()
 
     def _finish(self) -> None:
