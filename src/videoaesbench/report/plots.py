@@ -56,10 +56,8 @@ def dot_plot(
             shapes.append(Line(0, y, _TRACK, y, "track", 2))
             if mark.value is None:
                 continue
-            if mark.ci95:
-                shapes.append(
-                    Line(across(mark.ci95[0]), y, across(mark.ci95[1]), y, mark.ink, 7, 0.35)
-                )
+            start, end = map(across, mark.ci95 or (mark.value, mark.value))
+            shapes.append(Line(start, y, end, y, mark.ink, 7, 0.35))
             if mark.chance is not None:
                 x = across(mark.chance)
                 shapes.append(Line(x, y - 6, x, y + 6, "ink", 1.5))

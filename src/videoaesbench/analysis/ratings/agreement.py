@@ -8,15 +8,11 @@ from itertools import combinations
 
 import numpy as np
 
-from videoaesbench.analysis.intervals import Estimate, Floats, Ints, Z, _lower_bound, percent
+from videoaesbench.analysis.clusters import Ints, number_videos
+from videoaesbench.analysis.intervals import Estimate, estimate, percent
+from videoaesbench.analysis.paired import Gap
 from videoaesbench.analysis.ratings.correlation import CORRELATIONS, Correlation
-from videoaesbench.analysis.ratings.influence import (
-    Influenced,
-    Spread,
-    mean_of,
-    spread_by_two_units,
-    spread_by_unit,
-)
+from videoaesbench.analysis.ratings.influence import Influenced, Spread, spread_by_unit
 from videoaesbench.analysis.ratings.ranking import GapTest, corrected, rank_of, rounded
 from videoaesbench.questions.ratings.labels import FIRST, TIE, Opinion, Vote
 
@@ -91,10 +87,10 @@ def agree_on_scores(
             found[name] = srcc
     tests = [
         GapTest.of(a, b, len(unit), found[b].value - found[a].value, spread, widest=2)
-        for a, b in combinations(_best_first(found), 2)
+        for a, b in combinations(_best_first(figures), 2)
         if (spread := _spread_of_correlations(found[b] - found[a], unit))
     ]
-    return _ranked(len(unit), found, figures, tests, _between_raters(panels, unit))
+    return _ranked(len(unit), figures, tests, _between_raters(panels, unit))
 
 
 def _correlation(kind: Correlation, found: Influenced | None, units: Ints) -> Estimate:
@@ -162,21 +158,18 @@ def agree_on_votes(
     """On the votes for one of two videos that every model has scored. A model's tie is wrong."""
     usable = [v for v in votes if all(v.first in s and v.second in s for s in models.values())]
     chosen = [vote for vote in usable if vote.choice != TIE]
-    found, figures = {}, {}
-    for name, scores in models.items():
-        right = np.array([margin(vote, scores) > 0 for vote in chosen], dtype=float)
-        figures[name] = {"pair_accuracy": _accuracy(right, chosen, units)}
-        if chosen:
-            found[name] = mean_of(100 * right)
+    unit = _units_of(chosen, units)
+    right = {
+        name: np.array([margin(vote, scores) > 0 for vote in chosen], dtype=float)
+        for name, scores in models.items()
+    }
+    figures = {name: {"pair_accuracy": estimate(own, unit)} for name, own in right.items()}
     tests = []
-    for a, b in combinations(_best_first(found), 2):
-        gap = found[b] - found[a]
-        if spread := _spread_of_votes(gap.influence, chosen, units):
-            # Two imagined votes, one won by each model, so that few disagreements aren't proof.
-            wider = Spread(math.hypot(spread.error, 100 * 2**0.5 / len(chosen)), spread.freedom)
-            tests.append(GapTest.of(a, b, len(chosen), gap.value, wider, widest=100))
+    for a, b in combinations(_best_first(figures), 2):
+        gap = Gap.of(right[b] - right[a], unit)
+        tests.append(GapTest(a, b, len(chosen), True, percent(gap.mean), gap.ci95(), gap.p_value()))
     people = _between_voters(chosen, units)
-    return _ranked(len(chosen), found, figures, tests, people, len(usable) - len(chosen))
+    return _ranked(len(chosen), figures, tests, people, len(usable) - len(chosen))
 
 
 def margin(vote: Vote, scores: Scores) -> float:
@@ -184,24 +177,8 @@ def margin(vote: Vote, scores: Scores) -> float:
     return vote.choice * (scores[vote.first] - scores[vote.second])
 
 
-def _spread_of_votes(
-    influence: Floats, votes: Sequence[Vote], units: Mapping[str, int]
-) -> Spread | None:
-    first, second = np.array([(units[v.first], units[v.second]) for v in votes], dtype=np.intp).T
-    return spread_by_two_units(influence, first, second)
-
-
-def _accuracy(right: Floats, votes: Sequence[Vote], units: Mapping[str, int]) -> Estimate:
-    """Wilson's interval, at the effective sample size of Korn and Graubard (1998)."""
-    if not votes:
-        return Estimate(0)
-    found, size = mean_of(right), 1.0
-    if spread := _spread_of_votes(found.influence, votes, units):
-        share, worst = found.value, spread.freedom + 1
-        size = share * (1 - share) / spread.error**2 if spread.error > 1e-12 else worst
-        size = max(1.0, min(size, len(votes)) * (Z / spread.quantile) ** 2)
-    low, high = _lower_bound(found.value, size), 1 - _lower_bound(1 - found.value, size)
-    return Estimate(len(votes), percent(found.value), (percent(low), percent(high)))
+def _units_of(votes: Sequence[Vote], units: Mapping[str, int]) -> Ints:
+    return number_videos([list({units[vote.first], units[vote.second]}) for vote in votes])
 
 
 def _between_voters(votes: Sequence[Vote], units: Mapping[str, int]) -> RaterAgreement | None:
@@ -222,25 +199,25 @@ def _between_voters(votes: Sequence[Vote], units: Mapping[str, int]) -> RaterAgr
             if others := len(panel) - casts[voter]:
                 shares.append((wins[winner] - own[voter, winner]) / others)
                 counted.append(vote)
-    accuracy = _accuracy(np.array(shares), counted, units)
+    accuracy = estimate(shares, _units_of(counted, units))
     return RaterAgreement({"pair_accuracy": accuracy}) if counted else None
 
 
-def _best_first(found: Mapping[str, Influenced]) -> list[str]:
-    return sorted(found, key=lambda name: -found[name].value)
+def _best_first(figures: Mapping[str, Figures]) -> list[str]:
+    """The models that have a figure."""
+    mains = {name: next(iter(own.values())).value for name, own in figures.items()}
+    values = {name: value for name, value in mains.items() if value is not None}
+    return sorted(values, key=lambda name: -values[name])
 
 
 def _ranked(
     count: int,
-    found: Mapping[str, Influenced],
     figures: Mapping[str, Figures],
     tests: Sequence[GapTest],
     people: RaterAgreement | None,
     ties: int | None = None,
 ) -> CriterionAgreement:
     tests = corrected(tests)
-    models = [ModelAgreement(n, rank_of(n, tests), figures[n]) for n in _best_first(found)]
-    models += [
-        ModelAgreement(name, None, own) for name, own in figures.items() if name not in found
-    ]
+    ranks = {name: rank_of(name, tests) for name in _best_first(figures)}
+    models = [ModelAgreement(name, ranks.get(name), figures[name]) for name in {**ranks, **figures}]
     return CriterionAgreement(count, models, people, tests, ties)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from videoaesbench.analysis.intervals import Floats, Ints
+from videoaesbench.analysis.clusters import Floats, Ints
 from videoaesbench.analysis.ratings.influence import Influenced, Spread, spread_by_unit
 
 

@@ -8,7 +8,8 @@ from itertools import combinations
 
 import numpy as np
 
-from videoaesbench.analysis.intervals import Estimate, Floats
+from videoaesbench.analysis.clusters import Floats
+from videoaesbench.analysis.intervals import Estimate
 from videoaesbench.analysis.ratings.influence import Spread, mean_of, spread_by_unit
 from videoaesbench.analysis.ratings.ranking import GapTest, corrected, rounded
 

@@ -11,7 +11,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from videoaesbench.analysis.intervals import Floats, Ints
+from videoaesbench.analysis.clusters import Floats, Ints
 
 
 @dataclass(frozen=True)
@@ -62,28 +62,8 @@ def mean_of(values: Floats) -> Influenced:
 
 
 def spread_by_unit(influence: Floats, units: Ints) -> Spread | None:
-    """For observations that each belong to one unit. None with fewer than two units."""
+    """None with fewer than two units."""
     sums = np.bincount(units, influence)[np.bincount(units) > 0]
     if (count := len(sums)) < 2:
         return None
     return Spread(math.sqrt(float(sums @ sums) * count / (count - 1)), count - 1)
-
-
-def spread_by_two_units(influence: Floats, first: Ints, second: Ints) -> Spread | None:
-    """For pairs, any two of which depend on each other if they share a unit on either side.
-
-    This is the dyadic variance of Fafchamps and Gubert (2007). It never counts for less than
-    the variance of distinct pairs, nor has more freedom than the busiest units leave it.
-    """
-    low, high = np.minimum(first, second), np.maximum(first, second)
-    apart, size = low != high, int(high.max()) + 1
-    links = np.unique(low * size + high, return_inverse=True)[1]
-    if (by_link := spread_by_unit(influence, links)) is None:
-        return None
-    sums = np.bincount(low, influence, size) + np.bincount(high, influence * apart, size)
-    twice = np.bincount(links, influence * apart)
-    loads = np.bincount(low, 1 - apart / 2, size) + np.bincount(high, apart / 2, size)
-    count = max(2.0, float(loads.sum() ** 2 / (loads @ loads)))
-    # Each pair pulls the mean towards itself in both of its units, which hides some variance.
-    variance = float(sums @ sums - twice @ twice) * (count / (count - 1)) ** (1 + 2 * apart.mean())
-    return Spread(max(math.sqrt(max(variance, 0)), by_link.error), min(count - 1, by_link.freedom))
