@@ -36,9 +36,9 @@ _ANSWERS = {
 
 
 def rating_prompt(criteria: Sequence[Criterion], method: Method) -> str:
-    """Short, with the criterion last: a cache holds only what a video's requests begin with."""
+    """Short, since no cache holds it. A small model heeds the form of answer only at the end."""
     if len(criteria) == 1:
-        return f"Answer with {_ANSWERS[method]}. How is this video's {_subject(*criteria)}?"
+        return f"How is this video's {_subject(*criteria)}? Answer with {_ANSWERS[method]}."
     return f"Rate this video on each of these.\n{_listed(criteria)} {_ANSWERS[method]}."
 
 
@@ -113,6 +113,12 @@ def _weighted_level(probabilities: Mapping[str, float] | None) -> Score:
     return round(sum(value * share for value, share in enumerate(shares, 1)) / mass, 4)
 
 
+_BEFORE_NAME = (
+    r"(?:(?:^|(?<=\n))(?:[ \t*_#>|•-]|\d{1,2}[.)]){0,12}+|(?<=[{,;])[ *]{0,3}+)" + "[\"']?"
+)
+_AFTER_NAME = r"""[*_"' ]{0,4}+(?:\([^()\n]{0,200}+\)[*_ ]{0,3}+)?(?:[:：|=–—]|(?<= )-)[*_ ]*+"""
+
+
 def _entry(text: str, criterion: Criterion, criteria: Sequence[Criterion]) -> slice | None:
     """Where the text stands that follows a criterion's name, in a list, a table or JSON."""
     found = list(re.finditer(_heading(criterion), text, re.IGNORECASE))
@@ -125,8 +131,7 @@ def _entry(text: str, criterion: Criterion, criteria: Sequence[Criterion]) -> sl
 def _heading(criterion: Criterion) -> str:
     spellings = {"and": "(?:and|&)", "color": "colou?r"}
     name = "[ _-]".join(spellings.get(w) or re.escape(w) for w in criterion.name.split("_"))
-    start = r"""(?:(?:^|(?<=\n))(?:[ \t*_#>|•-]|\d{1,2}[.)]){0,12}+|(?<=[{,;])[ *]{0,3}+)["']?"""
-    return rf"""{start}{name}(?: \([^()\n]{{0,200}}+\))?[*_"' ]{{0,4}}+[:：|=–—-][*_ ]*+"""
+    return _BEFORE_NAME + name + _AFTER_NAME
 
 
 def _level_in(reply: Reply, text: str, span: slice) -> Score:
@@ -162,6 +167,9 @@ _STATED = re.compile(
     r"""(?: is| of| would be| as| at)?(?: an?)?|评分|<answer>|boxed\{)[\s*"':：=]{0,8}+"""
     rf"({_FIGURE})(?!\s?(?:or|to|and|[-–])\s?\d| (?!for|because|as|on|due|since|overall|star)[a-z])"
 )
+_OUT_OF_FIVE = re.compile(
+    rf"(?<![\d–-])(?<! or )(?<! to )({_FIGURE})\s?(?:/|out of)\s?5(?![.,]?\d)"
+)
 _DENIED = re.compile(r"(?:n't|n’t|\bnot|\bcannot|\bunable|\bif)\b[^.\n]{0,60}$")
 
 
@@ -175,8 +183,8 @@ def _number(reply: str) -> Score:
     edges = [_ALONE.fullmatch(line) for line in lines[:1] + lines[-1:]]
     stated = [
         match
-        for match in _STATED.finditer(text)
-        if not _DENIED.search(text[max(0, match.start() - 80) : match.end()])
+        for match in (*_STATED.finditer(text), *_OUT_OF_FIVE.finditer(lowered))
+        if not _DENIED.search(match.string[max(0, match.start() - 80) : match.end()])
     ]
     found = [match[1] for match in (*edges, _OPENING.match(text), *stated) if match]
     values = {float(figure.replace(",", ".")) for figure in found}
