@@ -33,6 +33,7 @@ class Hub(ThreadingHTTPServer):
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.repos = {}
         self.downloads = []  # The name of each file that was sent.
+        self.refusals = {"listing": [], "file": []}  # Statuses to answer with first.
 
     def publish(self, repo, files, branch="main"):
         """Add a commit that holds these files, and return its hash."""
@@ -47,6 +48,8 @@ class Handler(BaseHTTPRequestHandler):
         match = INFO.fullmatch(path) or FILE.fullmatch(path)
         if not match or match[1] not in self.server.repos:
             return self.refuse("RepoNotFound")
+        if statuses := self.server.refusals["listing" if match.re is INFO else "file"]:
+            return self.send(statuses.pop(0), b"{}", {"Retry-After": "0"})
         if not (found := self.server.repos[match[1]].get(match[2] or "main")):
             return self.refuse("RevisionNotFound")
         commit, files = found

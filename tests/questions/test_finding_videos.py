@@ -181,3 +181,84 @@ def test_what_the_hub_cannot_give(hub, spec, cause):
     with pytest.raises(InputError, match=cause):
         open_set(spec)
     assert len(open_set("hf:lab/set/b.jsonl")) == 2
+
+
+def test_the_hubs_own_addresses(hub):
+    hub.publish("lab/set", {"a/q.jsonl": ROW, "b.jsonl": ROW * 2})
+    hub.publish("lab/set", {"a/q.jsonl": ROW * 3}, branch="v1.0")
+    counts = {
+        "hf://datasets/lab/set@main/a/q.jsonl": 1,
+        "hf://datasets/lab/set@v1.0/a/q.jsonl": 3,
+        "hf://datasets/lab/set/b.jsonl": 2,
+        "hf:lab/set/a/q.jsonl@v1.0": 3,
+        "hf:lab/set@v1.0": 3,
+        "hf:lab/set/a": 1,
+    }
+    assert {spec: len(open_set(spec)) for spec in counts} == counts
+
+
+def test_shards_are_one_set(hub, save):
+    def shard(*texts):
+        rows = [{"video": "a", "question": text, "answer": "Yes"} for text in texts]
+        return save(rows, "shard.parquet").read_bytes()
+
+    files = {"data/test-00001-of-00002.parquet": shard("R", ""), "data/train.parquet": shard("T")}
+    hub.publish("lab/set", files)
+    with pytest.raises(InputError, match="1 of 2 shards"):
+        open_set("hf:lab/set")
+    hub.publish("lab/set", files | {"data/test-00000-of-00002.parquet": shard("P", "Q")})
+    for spec in ("hf:lab/set", "hf:lab/set/data/test-*.parquet"):
+        found = open_set(spec)
+        assert [(q.id, q.question) for q in found] == [("1", "P"), ("2", "Q"), ("3", "R")]
+        assert "row 2 of test-00001-of-00002.parquet" in found.problems[0]
+
+
+def test_a_busy_hub_is_asked_again(hub):
+    hub.publish("lab/set", {"q.jsonl": ROW})
+    hub.refusals["listing"] = [429, 503]
+    assert len(open_set("hf:lab/set")) == 1
+
+
+@pytest.mark.parametrize("step", ["listing", "file"])
+def test_a_token_without_access(hub, step):
+    hub.publish("lab/set", {"q.jsonl": ROW})
+    hub.refusals[step] = [403] * 5
+    with pytest.raises(InputError, match="refused your token for lab/set"):
+        open_set("hf:lab/set")
+
+
+def split(data, names):
+    size = -(-len(data) // len(names))
+    return {name: data[n * size : (n + 1) * size] for n, name in enumerate(names)}
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        ["v.zip.001", "v.zip.002", "v.zip.003"],
+        ["v.zip.part9", "v.zip.part10", "v.zip.part11"],
+        ["v.tar.part.az", "v.tar.part.ba", "v.tar.part.bb"],
+        ["v.tar.gz.aa", "v.tar.gz.ab", "v.tar.gz.ac"],
+    ],
+)
+def test_an_archive_in_pieces(hub, asking, save, names):
+    buffer = io.BytesIO()
+    with tarfile.open(fileobj=buffer, mode="w:gz" if "gz" in names[0] else "w") as tar:
+        tar.add(save("video", "a.mp4"), "a.mp4")
+    pieces = split(zipped({"a.mp4": "video"}) if "zip" in names[0] else buffer.getvalue(), names)
+    hub.publish("lab/set", {"q.jsonl": ROW} | pieces)
+    assert open_set("hf:lab/set").locate("a").read_text() == "video"
+    paths = [save(content, f"pieces/{name}") for name, content in pieces.items()]
+    assert asking("a", videos=paths[0]).locate("a").read_text() == "video"
+    paths[1].unlink()
+    with pytest.raises(InputError, match="a piece is missing"):
+        asking("a", videos=paths[0])
+
+
+@pytest.mark.parametrize("name", ["v.z01", "v.7z.001", "v.part1.rar"])
+def test_an_archive_that_we_cannot_unpack_is_named_before_its_download(hub, save, name):
+    hub.publish("lab/set", {"q.jsonl": ROW, name: b"x", "v.zip": b"x"})
+    with pytest.raises(InputError, match=f"can't unpack '{name}'.*--videos"):
+        open_set("hf:lab/set")
+    assert hub.downloads == ["q.jsonl"]
+    assert open_set("hf:lab/set", videos=save("video", "mine/a.mp4").parent).locate("a")

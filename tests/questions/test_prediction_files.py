@@ -1,7 +1,10 @@
+from pathlib import Path
+
 import pytest
 
 from videoaesbench.errors import InputError
-from videoaesbench.questions.predictions import read_predictions
+from videoaesbench.questions.open import open_set
+from videoaesbench.questions.predictions import predictions_in, read_predictions
 
 TEXTS = ["How wide?", "How warm?", "How sharp?"]
 
@@ -188,3 +191,58 @@ def test_fields(three, read):
     for name in ("id", "prediction_id"):
         fields = {name: "nr", "reply": "said", "question": "only in the set"}
         assert read(rows, questions, fields=fields).replies == {"b": "B"}
+
+
+def test_lmms_eval_repeats_a_reply_that_it_padded_with():
+    cases = Path(__file__).parent / "cases"
+    questions = open_set(cases / "padded_log_questions.json")
+    found = read_predictions(cases / "padded_log_predictions.json", questions)
+    assert found.replies == {"q0": "A", "q1": "B"}
+
+
+def test_ids_that_restart_in_each_video(read):
+    questions = open_set(Path(__file__).parent / "cases/ids_restart_in_each_video.csv")
+    rows = [{"video": 12, "qid": 1, "reply": "B"}, {"video": 11, "qid": 1, "reply": "A"}]
+    assert read(rows, questions).replies == {"11_1": "A", "12_1": "B"}
+    assert read([{"id": "11_2", "reply": "C"}], questions).replies == {"11_2": "C"}
+
+
+FAULTS = """ERROR|Error: 429 rate limit|nan|NaN|None|null|<NA>|#N/A|N/A|[ERROR]|$ERROR$|FAILED
+|timeout|Request timed out.|API error|API_ERROR
+|Error code: 500 - {'error': {}}|{"error": {"code": 429}}
+|Connection error.|openai.RateLimitError: slow down|Exception: no memory|HTTP 502 Bad Gateway
+|503 Service Unavailable|500 Internal Server Error|CUDA out of memory. Tried to allocate 2 GB
+|Traceback (most recent call last): A|An error occurred while generating a reply|Rate limit exceeded
+|Error processing video a.mp4|No response|[Errno 111] Connection refused|error - try again"""
+REPLIES = """Errors in exposure wash out the sky.|Error in focus makes it soft.|None of the above.
+|Failed attempts at symmetry.|Nancy holds the lamp.|A. Error|The video failed to hold my eye.
+|Error-free exposure.|No|Timeouts slow the game.|429|Exceptional light.|I can't see the video."""
+
+
+@pytest.mark.parametrize(
+    ("texts", "failed"), [(FAULTS, True), (REPLIES, False)], ids=["faults", "replies"]
+)
+def test_a_fault_is_no_reply(three, read, texts, failed):
+    questions = three("a", "b", "c")
+    for text in map(str.strip, texts.split("|")):
+        assert ("a" in read([{"id": "a", "reply": text}], questions).failed) is failed, text
+        assert ("a" in predictions_in({"a": text}, questions).failed) is failed, text
+
+
+def test_a_word_that_answers_the_question_is_no_fault(load):
+    rows = [{"options": ["Timeout", "None of these"], "answer": "A"}, {"answer": "A lamp."}]
+    questions = load([{"video": "a", "question": "What?"} | row for row in rows])
+    for replies in ({"1": "Timeout.", "2": "None"}, {"1": "None"}):
+        assert predictions_in(replies, questions).replies == replies
+
+
+def test_one_reply_of_a_rotated_run_is_not_its_answer(three, read):
+    turns = [{"reply": "A", "score": 1}, {"reply": "A", "score": 0}]
+    with pytest.raises(InputError, match=r"line 2: it is from a rotated run.*rescore"):
+        read(
+            [
+                {"id": "b", "reply": "B", "rotations": []},
+                {"id": "a", "reply": "A", "rotations": turns},
+            ],
+            three("a", "b", "c"),
+        )

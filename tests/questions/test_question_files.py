@@ -110,7 +110,6 @@ def test_a_workbook_with_notes_and_a_title(tmp_path):
         ("set.json", json.dumps(ROWS, indent=1)[:-9], "not valid JSON.* line"),
         ("set.json", "[" * 100_000, "nested too deeply"),
         ("set.json", "[1, 2]", "row 1: expected an object"),
-        ("set.json", json.dumps({"dev": ROWS, "test": ROWS}), "several lists of rows"),
         ("set.xlsx", "not a workbook", "not a readable spreadsheet"),
         ("set.parquet", b"PAR1" + bytes(20) + b"PAR1", "not a readable Parquet file"),
         ("set.parquet", "not a table", "not a readable Parquet file"),

@@ -7,6 +7,7 @@ import re
 import unicodedata
 import warnings
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import Any
 
 from videoaesbench.text import one_line
@@ -14,13 +15,14 @@ from videoaesbench.text import one_line
 _NOT_A_WORD = re.compile(r"[\W_]+")
 _QUOTED = re.compile(r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\"""")
 _NUMPY_ARRAY = re.compile(rf"\[(?:{_QUOTED.pattern})(?:\s+(?:{_QUOTED.pattern}))++\]")
-_PLACEHOLDERS = {"hidden", "n/a", "nan", "none", "null", "-"}
+_PLACEHOLDERS = {"hidden", "n/a", "na", "#n/a", "<na>", "nan", "none", "null", "-"}
 _TRUTHS = {
     **dict.fromkeys(["true", "yes", "t", "y", "correct", "是", "对", "正确"], True),
     **dict.fromkeys(["false", "no", "f", "n", "incorrect", "否", "错", "错误"], False),
 }
 
 
+@lru_cache(maxsize=4096)  # Every row has the same few names.
 def fold(text: str) -> str:
     """Only the letters and digits, in lower case: what two spellings of a name share."""
     return _NOT_A_WORD.sub("", unicodedata.normalize("NFKC", text).casefold())
@@ -82,16 +84,16 @@ def _python_literal(text: str) -> Any:
 
 
 def as_json(value: object) -> Any:
-    """The value as strict JSON can hold it: no bytes, dates or infinities."""
+    """The value as strict JSON can hold it: no bytes, dates, infinities or half characters."""
     if isinstance(value, dict):
-        return {str(name): as_json(item) for name, item in value.items()}
+        return {as_json(str(name)): as_json(item) for name, item in value.items()}
     if isinstance(value, list | tuple):
         return [as_json(item) for item in value]
     if isinstance(value, float):
         return (int(value) if value.is_integer() else value) if math.isfinite(value) else None
     if value is None or isinstance(value, bytes):
         return None
-    return value if isinstance(value, int) else as_text(value)
+    return value if isinstance(value, int) else as_text(value).encode(errors="replace").decode()
 
 
 def quoted(value: object) -> str:

@@ -129,6 +129,8 @@ def split_question(text: str) -> tuple[str, tuple[str, ...]]:
     for start, letters in (
         (r"^[ \t]*+(?:[-*] )?", LETTERS),
         (r"^[ \t]*+", LETTERS.lower()),
+        (r"^[A-Z][a-z]+ ", LETTERS),  # "Caption A: ..."
+        (r"^(?:Option|Choice) ", "123456789"),
         (r"(?<![^\s,;|?？:：])", LETTERS),
         (r"(?<!\S)", LETTERS.lower()),
     ):

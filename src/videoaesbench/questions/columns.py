@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import product
 
 from videoaesbench.errors import InputError
 from videoaesbench.questions import labels
@@ -11,6 +12,7 @@ from videoaesbench.questions.cells import as_text, fold, is_placeholder, listing
 from videoaesbench.questions.question import LETTERS, QUESTION_FIELDS
 from videoaesbench.questions.tables import DataTable
 from videoaesbench.questions.taxonomy import QuestionType
+from videoaesbench.questions.videos import VIDEO_SUFFIXES
 
 # Names that can only mean the key. `answer` is sometimes a model's reply.
 CERTAIN_KEYS = (
@@ -22,10 +24,11 @@ CERTAIN_KEYS = (
 _NAMES = {
     "id": "question_id qid q_id qa_id id uid uuid sample_id item_id index idx question_no",
     "video": "video_path video_file video_filename video_name video videos video_paths file_name "
-    "file file_path path clip clip_name clip_path media media_path videoID video_id vid clip_id "
-    "video_url image image_path 视频",
+    "file file_path path clip clip_name clip_path media media_path vid_path vid_name videoID "
+    "video_id vid clip_id gif_name video_uid video_url image image_path 视频",
     "type": "question_type q_type type qa_type answer_type question_format format 题型",
-    "question": "question question_text query q prompt statement problem instruction 问题 题目",
+    "question": "question question_text question_content query q prompt statement problem "
+    "instruction stem questions 问题 题目",
     "options": "options choices candidates option choice answer_options answer_choices answers "
     "选项",
     "answer": " ".join(CERTAIN_KEYS) + " answer ans reference_answer reference gold answer_idx "
@@ -39,9 +42,13 @@ _NAMES = {
 }
 NAMES = {field: names.split() for field, names in _NAMES.items()}
 
+# Columns that keep the names on the way down to a nested question, and the name of its own object.
+LEVEL, ENTRY = "level_", "entry"
+
 # Where the best column is empty in a row, these may fill in, though they differ from it elsewhere.
 _STAND_INS = set(map(fold, (*CERTAIN_KEYS, "answer", "reference_answer", "reference")))
 _STAND_INS |= {"image", "imagepath"}
+_MAY_HOLD_TYPES = "type|kind|categ|task|level|entry"
 _OPTION_COLUMN = re.compile(r"(|option|opt|choice|candidate|answer|a(?=\d)|选项)([a-z]|\d\d?)")
 
 
@@ -50,6 +57,7 @@ class Layout:
     columns: Mapping[str, Sequence[str]]  # For each field. The first with a value in a row counts.
     option_columns: Sequence[str]  # Where each option has a column of its own.
     own: bool  # Our own layout, whose types mean what they say.
+    one_type: str | None = None  # Every row's, from --field type=open_ended.
 
     def field_of(self) -> dict[str, str]:
         used = {column: field for field, group in self.columns.items() for column in group}
@@ -113,8 +121,9 @@ def best_columns(table: DataTable, candidates: Sequence[str]) -> list[str]:
 
 def understand(table: DataTable, fields: Mapping[str, str]) -> Layout:
     own = _is_own(table)
+    one_type = fields.get("type") if fields.get("type") in list(QuestionType) else None
     columns = {
-        field: chosen_columns(table, field, theirs)
+        field: [] if theirs == one_type else chosen_columns(table, field, theirs)
         for field, theirs in fields.items()
         if field in QUESTION_FIELDS
     }
@@ -137,13 +146,22 @@ def understand(table: DataTable, fields: Mapping[str, str]) -> Layout:
             columns[field] = best_columns(table, named(free(), names))
     if "id" not in fields and not own and _ids_name_videos(table, columns):
         columns["id"] = []
-    for by_values in (True, False):
-        for field in ("type", "dimension", "aspect", "source"):
-            if field not in columns and (
-                found := _label_columns(table, field, free(), own, by_values)
-            ):
-                columns[field] = found
-    return Layout({field: columns.get(field, []) for field in QUESTION_FIELDS}, option_columns, own)
+    for by_values, field in product((True, False), ("type", "dimension", "aspect", "source")):
+        if field not in columns and (found := _label_columns(table, field, free(), own, by_values)):
+            columns[field] = found
+    if not columns["video"] and "video" not in fields:
+        columns["video"] = _unnamed_video_column(table, free() + columns["id"])
+    found_columns = {field: columns.get(field, []) for field in QUESTION_FIELDS}
+    return Layout(found_columns, option_columns, own, one_type)
+
+
+def _unnamed_video_column(table: DataTable, free: Sequence[str]) -> list[str]:
+    """One that is full of video files, or else the names that the questions are filed under."""
+    for column in free:
+        texts = [as_text(value).lower() for value in table.values(column)]
+        if 2 * sum(text.endswith(VIDEO_SUFFIXES) for text in texts) > len(table.rows):
+            return [column]
+    return [column for column in free if column.startswith(LEVEL)][:1]
 
 
 def _is_own(table: DataTable) -> bool:
@@ -194,7 +212,7 @@ def _label_columns(
         return [] if vague else best_columns(table, named(usual, [field]) or usual)
     others = [] if own else [column for column in free if column not in usual]
     if field == "type":
-        others = [column for column in others if re.search("type|kind|categ|task", fold(column))]
+        others = [column for column in others if re.search(_MAY_HOLD_TYPES, fold(column))]
     fitting = [column for column in usual if _share_known(table, field, column) >= 0.5]
     fitting += [column for column in others if _share_known(table, field, column) >= 0.8]
     return best_columns(table, fitting)

@@ -4,9 +4,15 @@ import json
 import os
 import re
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
+from fnmatch import fnmatch
+from itertools import chain
 from pathlib import Path
+from urllib.parse import unquote
+
+from tenacity import RetryCallState, Retrying, retry_if_exception, stop_after_attempt
 
 from videoaesbench.errors import InputError
 from videoaesbench.files import cache_dir, write_atomic
@@ -17,7 +23,14 @@ from videoaesbench.text import one_line, slug
 
 OFFICIAL = "chris-123/VideoAesBench"
 _OFFICIAL_FILE = "videoaesbench_qa.jsonl"
-_SPEC = re.compile(r"hf:(?://datasets/)?(\w[\w.-]*/\w[\w.-]*)(?:/([^@]+))?(?:@(.+))?")
+# The revision may stand before the file, as in the Hub's own addresses, or after it.
+_SPEC = re.compile(
+    r"hf:(?://(?:datasets/)?)?(?P<repo>\w[\w.-]*/\w[\w.-]*)"
+    r"(?:@(?P<before>refs/convert/\w+|refs/pr/\d+|[^/]+)(?=/.*(?:\.\w+|\*)$))?"
+    r"(?:/(?P<file>[^@]*))?(?:@(?P<after>.+))?"
+)
+_SHARD = re.compile(r"\d+-of-(\d+)(?:-\w+)?(?=\.\w+$)|(?<=/)\d{4,5}(?=\.parquet$)")
+_PASSING = (429, 500, 502, 503, 504)
 _NOT_QUESTIONS = ("dataset_info.json", "dataset_infos.json", "state.json", "croissant.json")
 
 
@@ -26,31 +39,30 @@ class HubSet:
     repo: str
     revision: str  # The commit.
     files: Sequence[str]
-    question_file: str
+    question_files: Sequence[str]  # One, or the shards of one.
 
     @property
     def folder(self) -> Path:
         return _home(self.repo) / self.revision
 
-    def fetch_questions(self) -> Path:
-        self._fetch([self.question_file])
-        return self.folder / self.question_file
+    def fetch_questions(self) -> list[Path]:
+        self._fetch(self.question_files)
+        return [self.folder / name for name in self.question_files]
 
     def fetch_videos(self) -> list[Path]:
         """The folders that hold the set's videos."""
-        packed = [name for name in self.files if name.lower().endswith(archives.SUFFIXES)]
         # Sets that also ask about stills keep those in an archive of their own.
-        packed = [name for name in packed if not Path(name).name.startswith("images")]
-        self._fetch(packed + [name for name in self.files if name.lower().endswith(VIDEO_SUFFIXES)])
-        return [self.folder, *(archives.unpack(self.folder / name) for name in packed)]
+        names = [name for name in self.files if not Path(name).name.startswith("images")]
+        loose = [name for name in names if name.lower().endswith(VIDEO_SUFFIXES)]
+        packed = archives.archives_among(names)
+        self._fetch([*chain(*packed), *loose])
+        return [self.folder, *(archives.unpack(self.folder / parts[0]) for parts in packed)]
 
     def _fetch(self, names: Sequence[str]) -> None:
         # The library moves a file into place only when it is whole.
         missing = [name for name in names if not (self.folder / name).is_file()]
         if not missing:
             return
-        from concurrent.futures import ThreadPoolExecutor
-
         from huggingface_hub import hf_hub_download
 
         def download(name: str) -> None:
@@ -75,9 +87,9 @@ class HubSet:
 def find_set(spec: str) -> HubSet:
     if not (match := _SPEC.fullmatch(spec)):
         raise InputError(f"{quoted(spec)} should be hf:OWNER/NAME[/FILE][@REVISION]")
-    repo, file, revision = match.groups()
-    commit, files = _listing(repo, revision or "main")
-    return HubSet(repo, commit, files, _question_file(repo, files, file))
+    repo = match["repo"]
+    commit, files = _listing(repo, unquote(match["before"] or match["after"] or "main"))
+    return HubSet(repo, commit, files, _question_files(repo, files, match["file"]))
 
 
 def _home(repo: str) -> Path:
@@ -89,7 +101,7 @@ def _listing(repo: str, revision: str) -> tuple[str, list[str]]:
     note = _home(repo) / f"{slug(revision)}.json"
     if not (re.fullmatch("[0-9a-f]{40}", revision) and note.is_file()):
         try:
-            commit, files = _ask_hub(repo, revision)
+            commit, files = _ask_hub(repo, revision, tries=1 if note.is_file() else 6)
         except InputError:
             if not note.is_file():
                 raise
@@ -100,16 +112,34 @@ def _listing(repo: str, revision: str) -> tuple[str, list[str]]:
     return commit, files
 
 
-def _ask_hub(repo: str, revision: str) -> tuple[str, list[str]]:
+def _ask_hub(repo: str, revision: str, tries: int) -> tuple[str, list[str]]:
     from huggingface_hub import HfApi
 
+    retrying = Retrying(
+        retry=retry_if_exception(lambda error: _status(error) in _PASSING),
+        wait=_pause,
+        stop=stop_after_attempt(tries),
+        reraise=True,
+    )
     with _explained(repo):
         api = HfApi(endpoint=os.environ.get("HF_ENDPOINT"))
-        info = api.dataset_info(repo, revision=revision, timeout=15)
+        info = retrying(api.dataset_info, repo, revision=revision, timeout=15)
         if not info.sha or not re.fullmatch("[0-9a-f]{40}", info.sha):
             raise ValueError("the Hub named no commit")
     names = [file.rfilename for file in info.siblings or []]
     return info.sha, [name for name in names if archives.safe_parts(name)]
+
+
+def _status(error: BaseException | None) -> int | None:
+    """The library wraps a refused download in an error about its cache."""
+    response = getattr(error, "response", None)
+    return getattr(response, "status_code", None) or (error and _status(error.__cause__)) or None
+
+
+def _pause(state: RetryCallState) -> float:
+    response = getattr(state.outcome and state.outcome.exception(), "response", None)
+    asked = getattr(response, "headers", {}).get("Retry-After", "")
+    return min(int(asked), 60) if asked.isdigit() else 2.0 ** (state.attempt_number - 1)
 
 
 @contextmanager
@@ -129,26 +159,38 @@ def _explained(repo: str) -> Iterator[None]:
             f"the Hub has no data set {repo}. If it is private, run: hf auth login"
         ) from None
     except Exception as error:  # The library passes on those of whichever HTTP client it uses.
+        if _status(error) in (401, 403):
+            raise InputError(
+                f"the Hub refused your token for {repo}. Accept the set's terms on the Hub, and "
+                "give a token that may read gated data sets: hf auth login, or HF_TOKEN"
+            ) from None
         raise InputError(
             f"can't download {repo} from the Hugging Face Hub ({one_line(str(error))}). "
             "Try again, or give a copy of its question file, with --videos"
         ) from None
 
 
-def _question_file(repo: str, files: Sequence[str], chosen: str | None) -> str:
-    found = [name for name in files if name.lower().endswith(tables.SUFFIXES)]
-    found = [name for name in found if Path(name).name not in _NOT_QUESTIONS]
-    if chosen:
-        choices = [[name for name in files if name == chosen]]
-    else:
-        choices = [
-            [name for name in found if Path(name).name in (_OFFICIAL_FILE, "questions.jsonl")],
-            found,
-            [name for name in found if re.search(r"(?<![a-z])test(?![a-z])", name.lower())],
-        ]
-    for names in choices:
-        if len(names) == 1:
-            return names[0]
+def _question_files(repo: str, files: Sequence[str], chosen: str | None) -> list[str]:
+    """The file that holds the questions, or its shards. `chosen` is a file, folder or pattern."""
+    if chosen and chosen in files:
+        return [chosen]
+    found: dict[str, list[str]] = {}  # Shards go by one name, such as data/test-*.parquet.
+    for name in sorted(files):
+        if name.lower().endswith(tables.SUFFIXES) and Path(name).name not in _NOT_QUESTIONS:
+            found.setdefault(_SHARD.sub("*", name), []).append(name)
     if not found:
         raise InputError(f"{repo} has no question file. Its files: {listing(files)}")
+    inside = [
+        n for n in found if not chosen or fnmatch(n, chosen) or Path(n).is_relative_to(chosen)
+    ]
+    for names in (
+        [name for name in inside if Path(name).name in (_OFFICIAL_FILE, "questions.jsonl")],
+        inside,
+        [name for name in inside if re.search(r"(?<![a-z])test(?![a-z])", name.lower())],
+    ):
+        if len(names) == 1 and not (chosen and "*" in chosen and names != inside):
+            shards = found[names[0]]
+            if (mark := _SHARD.search(shards[0])) and int(mark[1] or len(shards)) != len(shards):
+                raise InputError(f"{repo} has {len(shards)} of {int(mark[1])} shards of {names[0]}")
+            return shards
     raise InputError(f"name the question file, as hf:{repo}/FILE. It has: {listing(found)}")

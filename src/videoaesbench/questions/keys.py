@@ -11,6 +11,7 @@ from videoaesbench.questions.choices import OptionList, is_truth_pair, split_mar
 from videoaesbench.questions.question import LETTERS
 
 _LETTER = re.compile(r"(?:option |choice )?[(\[{'\"]*([a-z])[)\]}'\".:。]*")
+_WORD_AND_MARK = re.compile(r"[A-Z][a-z]+ ([A-Z1-9])[.):] ")  # "Caption B: ..."
 _SEPARATORS = (
     r"[\n;|]",
     r"(?:,| and)? (?=\(?[A-Z][.):] )|,(?=\(?[A-Z][.):])",  # Before each of "A. Warm, C. Soft".
@@ -118,7 +119,9 @@ def _one_part(key: Any, texts: Sequence[str]) -> list[int]:
     if indexes:
         return indexes
     mark, rest = split_mark(text)
-    return [index for index in _by_text(rest, texts) if LETTERS[index] == mark]
+    if worded := _WORD_AND_MARK.match(text):
+        mark, rest = worded[1], text[worded.end() :]
+    return [index for index in _by_text(rest, texts) if mark in (LETTERS[index], str(index + 1))]
 
 
 def _by_text(key: Any, texts: Sequence[str]) -> list[int]:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from videoaesbench.errors import InputError
 from videoaesbench.questions.cells import as_number, as_text, as_truth, fold, listing, quoted
+from videoaesbench.questions.ids import scoped_id
 from videoaesbench.questions.keys import as_letters
 from videoaesbench.questions.question import Question
 from videoaesbench.questions.question_set import QuestionSet
@@ -36,6 +37,10 @@ class Matcher:
         if through := self._extra_ids(name):
             return self._checked([through.get(_loose(value)) for value in given])
         ids = self._same_ids(given)
+        videos = ([row.first(self.video)] for row in self.table.rows)
+        scoped = self._same_ids(list(map(scoped_id, videos, given)))
+        if scoped.count(None) < ids.count(None):  # They restart in each video, as the set's do.
+            return self._checked(scoped)
         numbers = [as_number(value) for value in given]
         if 2 * numbers.count(None) >= len(numbers):  # A footer doesn't stop ids being numbers.
             return self._checked(ids)

@@ -9,11 +9,12 @@ from typing import Any
 
 from videoaesbench.errors import InputError
 from videoaesbench.questions.cells import quoted
-from videoaesbench.questions.columns import checked_fields, header_names
-from videoaesbench.questions.load import questions_in
+from videoaesbench.questions.columns import checked_fields
+from videoaesbench.questions.nesting import Unnester
 from videoaesbench.questions.question import Question
 from videoaesbench.questions.question_set import QuestionSet
-from videoaesbench.questions.tables import read_table, table_of
+from videoaesbench.questions.rows import questions_in
+from videoaesbench.questions.tables import joined, table_of
 from videoaesbench.questions.videos import VIDEO_SUFFIXES, VideoFolders
 from videoaesbench.text import printable
 
@@ -76,7 +77,7 @@ def _from_file(
         raise InputError(f"{printable(path.name)} is a video, not a question file. {fix}.")
     name = path.parent.name if path.stem.lower() == "questions" else path.stem
     return replace(
-        questions_in(read_table(path, header_names(fields)), fields, need_videos),
+        questions_in(Unnester(fields).read(path), fields, need_videos),
         name=printable(name or path.stem),
         origin=str(path),
         folders=given or VideoFolders([path.parent]),
@@ -91,10 +92,11 @@ def _from_hub(
     origin = spec or f"hf:{hub.OFFICIAL}"
     remote = hub.find_set(origin)
     # The questions come first, so that a file we can't read doesn't cost a long download.
-    table = read_table(remote.fetch_questions(), header_names(fields))
+    table = joined([Unnester(fields).read(path) for path in remote.fetch_questions()])
     found = questions_in(table, fields, need_videos)
     folders = given or VideoFolders(
-        remote.fetch_videos() if need_videos else [], start=posixpath.dirname(remote.question_file)
+        remote.fetch_videos() if need_videos else [],
+        start=posixpath.dirname(remote.question_files[0]),
     )
     return replace(
         found,
@@ -120,14 +122,22 @@ def _from_sequence(
     items = list(data)
     homes = [item.folders if isinstance(item, Question) else None for item in items]
     folders = given or (homes[0] if len(set(map(id, homes))) == 1 else None)
-    records = [
-        (item if folders else _with_full_paths(item)).to_row()
-        if isinstance(item, Question)
-        else item
-        for item in items
-    ]
-    found = questions_in(table_of(records, "the list of questions"), fields, need_videos)
+    if not folders:
+        items = [_with_full_paths(item) if isinstance(item, Question) else item for item in items]
+    rows = [item.to_row() if isinstance(item, Question) else item for item in items]
+    table = table_of(rows, "the list of questions")
+    if all(homes) and len({row["id"] for row in rows}) == len(rows):  # Already read, so exact.
+        found = QuestionSet(tuple(map(_checked, rows)), sha256=table.sha256)
+    else:
+        found = questions_in(Unnester(fields).flatten(table), fields, need_videos)
     return replace(found, folders=folders or VideoFolders([Path.cwd()]))
+
+
+def _checked(row: Mapping[str, Any]) -> Question:
+    try:
+        return Question.from_row(row)
+    except ValueError as cause:
+        raise InputError(f"question {quoted(row['id'])}: {cause}") from None
 
 
 def _with_full_paths(question: Question) -> Question:

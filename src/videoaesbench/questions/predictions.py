@@ -1,6 +1,5 @@
 """Replies made elsewhere: ours, VLMEvalKit's, lmms-eval's or Q-Bench-Video's."""
 
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -17,6 +16,8 @@ from videoaesbench.questions.columns import (
     header_names,
     named,
 )
+from videoaesbench.questions.failures import FAILURE_MARKER as FAILURE_MARKER
+from videoaesbench.questions.failures import is_failure
 from videoaesbench.questions.keys import as_letters
 from videoaesbench.questions.matching import Matcher
 from videoaesbench.questions.question import Question
@@ -25,11 +26,7 @@ from videoaesbench.questions.rows import TRUTH_OPTIONS
 from videoaesbench.questions.tables import DataTable, TableRow, read_table
 from videoaesbench.text import one_line
 
-# What VLMEvalKit and lmms-eval write in place of a reply.
-FAILURE_MARKER = re.compile(
-    r"\s*(?:Failed to obtain answer|\[(?:LMMS_EVAL_|GENERATION_FAILED)"
-    r"|Video .{1,500} (?:can not load|generate failed), check the source)"
-)
+_FAILED_STATUSES = ("failed", "failure", "error", "errored", "timeout", "notasked", "expired")
 _LMMS_REPLIES = ("resps", "filtered_resps")
 
 
@@ -55,6 +52,13 @@ def read_predictions(
     if broken := [row for row in table.rows if row.fault]:
         more = f" (and {listing(row.place for row in broken[1:])})" if broken[1:] else ""
         raise InputError(f"{table.name}, {broken[0].place}: {broken[0].fault}{more}")
+    if rotated := next(
+        (row for row in table.rows if row.first(["rotations"]) not in (None, "[]")), None
+    ):
+        raise InputError(
+            f"{table.name}, {rotated.place}: it is from a rotated run, where one reply is not the "
+            "whole answer. To grade that run again: videoaesbench rescore RUN"
+        )
     table = replace(table, rows=[_with_doc(row) for row in table.rows])
     reply = _reply_columns(table, fields)
     given, ids = _match(table, questions, fields, reply)
@@ -64,7 +68,7 @@ def read_predictions(
             f"{listing(given, 5)}; the set has {listing((q.id for q in questions), 5)}. "
             "If another column holds the ids, add --field prediction_id=COLUMN"
         )
-    outcomes = _outcomes(table, ids, reply)
+    outcomes = _outcomes(table, ids, reply, {q.id: q for q in questions})
     answered = [q for q in questions if q.id in outcomes]
     # Of a failure and a reply, the reply is a retry that worked.
     best = {name: min(tries, key=lambda one: one.failed) for name, tries in outcomes.items()}
@@ -80,10 +84,10 @@ def read_predictions(
 def predictions_in(given: Mapping[Any, object], questions: QuestionSet) -> Predictions:
     """The same from Python: a reply for each id, or None where its call failed."""
     texts = {str(id): reply for id, reply in given.items()}
-    known = {q.id for q in (*questions, *questions.unselected)}
+    known = {q.id: q for q in (*questions, *questions.unselected)}
     replies, failed = {}, {}
     for id in texts.keys() & known:
-        if isinstance(text := texts[id], str) and not FAILURE_MARKER.match(text):
+        if isinstance(text := texts[id], str) and not is_failure(text, known[id]):
             replies[id] = text
         else:
             failed[id] = f"{quoted(text)} is not a reply"
@@ -147,16 +151,18 @@ def _match(
 
 
 def _outcomes(
-    table: DataTable, ids: Sequence[str | None], reply: Sequence[str]
+    table: DataTable, ids: Sequence[str | None], reply: Sequence[str], asked: Mapping[str, Question]
 ) -> dict[str, list[_Outcome]]:
     status, error = named(table.columns, ["status"]), named(table.columns, ["error"])
     outcomes: dict[str, list[_Outcome]] = {}
     for row, name in zip(table.rows, ids, strict=True):
-        if name:
+        if name and name in asked:
             try:
                 outcome = _outcome(row, reply, fold(as_text(row.first(status))), row.first(error))
             except ValueError as cause:
                 raise InputError(f"{table.name}, {row.place}: {cause}") from None
+            if not outcome.failed and is_failure(outcome.text, asked[name]):
+                outcome = _Outcome(one_line(outcome.text), failed=True)
             outcomes.setdefault(name, []).append(outcome)
     conflicts = [
         name for name, tries in outcomes.items() if len({o.text for o in tries if not o.failed}) > 1
@@ -173,10 +179,13 @@ def _outcomes(
 
 def _outcome(row: TableRow, reply: Sequence[str], status: str, error: Any) -> _Outcome:
     logged = reply[0] in _LMMS_REPLIES
-    value = next((row.cells[name] for name in reply if row.cells.get(name) is not None), None)
-    while isinstance(value, list) and len(value) == 1:
+    value: Any = next((row.cells[name] for name in reply if row.cells.get(name) is not None), None)
+    # lmms-eval repeats a reply where it padded a batch to share it among processes.
+    while isinstance(value, list) and value and value.count(value[0]) == len(value):
         value = value[0]
-    if status in ("failed", "error") or (error and is_blank(value)):
+    if isinstance(value, dict) and value.get("error"):
+        value, error = None, value["error"]
+    if status in _FAILED_STATUSES or (error and is_blank(value)):
         return _Outcome(one_line(as_text(error)) or "the file marks it as failed", failed=True)
     # lmms-eval's back ends log an empty reply when they run out of retries.
     if is_blank(value) and (logged or not isinstance(value, str)):
@@ -185,8 +194,7 @@ def _outcome(row: TableRow, reply: Sequence[str], status: str, error: Any) -> _O
         return _Outcome(", ".join(letters))
     if isinstance(value, list | dict):
         raise ValueError(f"the reply {quoted(value)} is not one text")
-    text = value if isinstance(value, str) else as_text(value)
-    return _Outcome(one_line(text), failed=True) if FAILURE_MARKER.match(text) else _Outcome(text)
+    return _Outcome(value if isinstance(value, str) else as_text(value))
 
 
 def as_shown_elsewhere(question: Question) -> Question:

@@ -61,7 +61,7 @@ class Question:
         row = {
             "id": self.id,
             "video": self.videos[0] if len(self.videos) == 1 else list(self.videos),
-            "type": self.type.value,
+            "type": str(self.type),
             "question": self.question,
             "options": list(self.options) or None,
             "answer": answer,

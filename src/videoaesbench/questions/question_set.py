@@ -233,7 +233,7 @@ def by_kind(rows: Iterable[BadRow]) -> list[str]:
     for row in rows:
         kinds.setdefault(row.kind, []).append(row)
     groups = sorted(kinds.values(), key=len, reverse=True)
-    lines = []
+    lines: list[str] = []
     for group in groups[:KINDS_SHOWN]:
         lines += map(str, group[:SHOWN_OF_A_KIND])
         if rest := group[SHOWN_OF_A_KIND:]:

@@ -1,7 +1,9 @@
 """Turning a table's rows into questions, and naming every row that won't turn."""
 
+import json
 import re
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from typing import Any
@@ -17,10 +19,11 @@ from videoaesbench.questions.cells import (
     quoted,
 )
 from videoaesbench.questions.choices import OptionList, is_truth_pair, read_options, split_question
-from videoaesbench.questions.columns import Layout
+from videoaesbench.questions.columns import NAMES, Layout, named, understand
+from videoaesbench.questions.ids import row_ids
 from videoaesbench.questions.labels import SOME_CHOICE, known_label, label_text
 from videoaesbench.questions.question import LETTERS, QUESTION_FIELDS, Choice, Question
-from videoaesbench.questions.question_set import BadRow
+from videoaesbench.questions.question_set import BadRow, QuestionSet
 from videoaesbench.questions.tables import DataTable, TableRow
 from videoaesbench.questions.taxonomy import ASPECT_OF, QuestionType
 from videoaesbench.questions.videos import is_still, video_names
@@ -30,11 +33,32 @@ from videoaesbench.text import one_line
 TRUTH_OPTIONS = "original_options"
 
 _PLACEHOLDER = re.compile(r"^(?:<(?:video|image)>\s*)+|<(?:video|image)>$")
+_COUNTS = re.compile(r"(?i)how (?:many|much|long|old)|number of|多少|几")
 _LETTERED = re.compile(r"[A-D][.)] ")
 # The word in "A. True" or "False. The light is hard", but not in "True/False".
 _TRUTH_KEY = re.compile(
     r"(?i)(?P<mark>\(?[AB][.):] ?)?(?P<word>true|false|yes|no)(?:$|[.,:;] | [-(])"
 )
+
+
+def questions_in(table: DataTable, fields: Mapping[str, str], need_videos: bool) -> QuestionSet:
+    """Every row becomes a question, or else is named in the set's `bad_rows`."""
+    layout = understand(table, fields)
+    needed = ("question", "answer", "video") if need_videos else ("question", "answer")
+    if lacking := [field for field in needed if not layout.columns[field]]:
+        fix = "Add " + " ".join(f"--field {field}=COLUMN" for field in lacking)
+        if lacking == ["answer"]:
+            fix += ". If the keys are in another file, copy them into a column named answer"
+        raise table.puzzled(f"no column holds the {' or the '.join(lacking)}", fix)
+    reader = _RowReader(table, layout, need_videos)
+    return QuestionSet(
+        tuple(reader.questions()),
+        sha256=table.sha256,
+        columns=reader.meanings(),
+        bad_rows=tuple(reader.bad_rows[at] for at in sorted(reader.bad_rows)),
+        row_ids=tuple(reader.ids),
+        id_column=reader.id_column,
+    )
 
 
 class _CannotAsk(Exception):
@@ -56,7 +80,7 @@ class _Draft:
 
 
 @dataclass
-class RowReader:
+class _RowReader:
     table: DataTable
     layout: Layout
     need_videos: bool
@@ -64,8 +88,9 @@ class RowReader:
     bad_rows: dict[int, BadRow] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        self.ids = self._ids()
         self._used = self.layout.field_of()
+        self.ids = row_ids(self.table, self.layout)
+        self.id_column = next(iter(self.layout.columns["id"]), None)
 
     def questions(self) -> list[Question]:
         drafts = self._drafts()
@@ -75,12 +100,21 @@ class RowReader:
             with self._noting(at):
                 draft.letters = keys.read_key(draft.key, draft.options, positions, base)
         several = _choice_means_several(list(drafts.values()))
+        self._doubtful = _doubtful_forms(list(drafts.values()), list(choices.values()))
         questions = []
         for at, draft in drafts.items():
             if draft.letters or at not in choices:
                 with self._noting(at):
                     questions.append(self._question(draft, several))
         return questions
+
+    def meanings(self) -> dict[str, str]:
+        """What each column was read as."""
+        options = zip(self.layout.option_columns, LETTERS, strict=False)
+        read_as = self._used | {column: f"option {letter}" for column, letter in options}
+        shown = {one_line(c, 60): read_as.get(c, "kept as an extra") for c in self.table.columns}
+        implied = {"id": "(row number)", "type": "(options and key)"}
+        return shown | {how: name for name, how in implied.items() if not self.layout.columns[name]}
 
     def _cell(self, row: TableRow, name: str) -> Any:
         return row.first(self.layout.columns[name])
@@ -90,12 +124,12 @@ class RowReader:
         """Record why a row fails, and go on to the next."""
         try:
             yield
-        except (ValueError, _CannotAsk) as error:
-            named = self.ids[at] if self.layout.columns["id"] else ""
-            place = self.table.rows[at].place + (f" (id {one_line(named, 60)})" if named else "")
-            place, skipped = f"{self.table.name}, {place}", isinstance(error, _CannotAsk)
-            bad = BadRow(at, place, str(error), skipped, self._known(at))
-            self.bad_rows.setdefault(at, bad)
+        except (ValueError, RecursionError, _CannotAsk) as error:
+            place = f"{self.table.name}, {one_line(self.table.rows[at].place, 120)}"
+            if self.id_column and self.ids[at]:
+                place += f" (id {one_line(self.ids[at], 60)})"
+            skipped = isinstance(error, _CannotAsk)
+            self.bad_rows[at] = BadRow(at, place, str(error), skipped, self._known(at))
 
     def _known(self, at: int) -> dict[str, Any]:
         """The fields of a bad row that can be told all the same."""
@@ -115,34 +149,26 @@ class RowReader:
                 known["type"] = label
         return known | {"source": self._label("source", label_text(self._cell(row, "source")))}
 
-    def _ids(self) -> list[str]:
-        if not self.layout.columns["id"]:
-            return [str(number) for number in range(1, len(self.table.rows) + 1)]
-        ids = [as_text(self._cell(row, "id")) for row in self.table.rows]
-        if all(re.fullmatch(r"\d+\.0|", name) for name in ids):
-            return [name.removesuffix(".0") for name in ids]
-        return ids
-
     def _drafts(self) -> dict[int, _Draft]:
         drafts = {}
         first_seen: dict[str, int] = {}
         for at, (row, name) in enumerate(zip(self.table.rows, self.ids, strict=True)):
+            first = first_seen.setdefault(name, at)
             with self._noting(at):
                 draft = self._draft(row, name)
-                if not name:
-                    raise ValueError("it has no id, though other rows do")
+                if not name or first != at:
+                    cause = f"duplicate id, first on {quoted(self.table.rows[first].place)}"
+                    cause = cause if name else "it has no id, though other rows do"
+                    raise ValueError(f"{cause}. To number the rows instead, add --field id=")
                 drafts[at] = draft
-            with self._noting(at):
-                if name and first_seen.setdefault(name, at) != at:
-                    drafts.pop(at, None)
-                    raise ValueError(
-                        f"duplicate id, first on {self.table.rows[first_seen[name]].place}"
-                    )
         return drafts
 
     def _draft(self, row: TableRow, name: str) -> _Draft:
         if row.fault:
             raise ValueError(row.fault)
+        for column, meaning in self._used.items():
+            if meaning != "video" and _has_half_character(row.cells.get(column)):
+                raise ValueError(f"its {meaning} has half a character (a lone surrogate)")
         text = self._cell(row, "question")
         if isinstance(text, list | dict):
             raise ValueError(f"the question {quoted(text)} is not text")
@@ -160,9 +186,9 @@ class RowReader:
 
     def _key(self, row: TableRow, label: str | None, options: Sequence[str]) -> Any:
         given = [row.cells.get(column) for column in self.layout.columns["answer"]]
-        if label == QuestionType.OPEN_ENDED:
-            # Q-Bench-Video keeps the reference among the options.
-            given += options if len(options) == 1 else []
+        if label == QuestionType.OPEN_ENDED and len(options) == 1:
+            given += options  # Q-Bench-Video keeps the reference among the options.
+        if label == QuestionType.OPEN_ENDED or not (label or options):
             # With nothing else to go by, this is the answer to "What flaws are there?".
             options = ["None"] if len(given) == 1 else []
         for key in given:
@@ -173,10 +199,14 @@ class RowReader:
         raise _CannotAsk("it has no key")
 
     def _type_label(self, row: TableRow) -> str | None:
-        given = label_text(self._cell(row, "type"))
+        given = self.layout.one_type or label_text(self._cell(row, "type"))
         label = known_label("type", given)
-        if given and not label:
-            raise ValueError(f"the type {quoted(given)} is not one of {', '.join(QuestionType)}")
+        # A column that only happens to hold types may hold other things too.
+        if given and not label and named(self.layout.columns["type"], NAMES["type"]):
+            raise ValueError(
+                f"the type {quoted(given)} is not one of {', '.join(QuestionType)}. "
+                "To let the options and the key tell, add --field type="
+            )
         return label
 
     def _text_and_options(
@@ -204,7 +234,7 @@ class RowReader:
 
     def _question(self, draft: _Draft, several: bool) -> Question:
         extra = {
-            f"original_{name}" if name in QUESTION_FIELDS else name: as_json(value)
+            f"original_{name}" if name in QUESTION_FIELDS else as_json(name): as_json(value)
             for name in draft.row.cells
             if name not in self._used and (value := draft.row.first([name])) is not None
         }
@@ -212,7 +242,7 @@ class RowReader:
         options = draft.options.texts
         as_written = self.layout.own and draft.label not in (None, QuestionType.TRUE_FALSE)
         if not draft.letters:
-            kind, answer = _without_choices(draft)
+            kind, answer = _without_choices(draft, self._doubtful)
             options = ()
         elif is_truth_pair(options) and len(draft.letters) == 1 and not as_written:
             kind = QuestionType.TRUE_FALSE
@@ -275,7 +305,30 @@ def _choice_type(draft: _Draft, several: bool) -> QuestionType:
     return QuestionType.SINGLE_CHOICE
 
 
-def _without_choices(draft: _Draft) -> tuple[QuestionType, bool | str]:
+def _key_form(draft: _Draft) -> str:
+    """Whether a key looks like "letters", a "position", or what a test split writes for "none"."""
+    key = draft.key[0] if _LETTERED.match(str(draft.key)) else draft.key
+    if (letters := keys.as_letters(key)) and letters[-1] <= "H":
+        return "letters"
+    if as_number(key) in range(-1, len(LETTERS) + 1):
+        return "position"
+    return "none" if is_placeholder(key) else "truth" if as_truth(key) is not None else "text"
+
+
+def _doubtful_forms(drafts: Sequence[_Draft], choices: Sequence[_Draft]) -> set[str]:
+    """The forms of key that, in a row with no type and no options, are no reference answers.
+
+    A stray "E" or 3 among many texts is a reference. Where the file's keys look like that, or
+    texts are few, the row's options are missing, or in a column that we haven't found.
+    """
+    bare = [d for d in drafts if not d.label and not d.options.texts and not _COUNTS.search(d.text)]
+    forms = Counter(map(_key_form, bare))
+    most = max(1, forms["text"] // 4) if forms["text"] else 0
+    common = {form for form, count in forms.items() if count > most}
+    return (common | set(map(_key_form, choices))) & {"letters", "position"} | (common & {"none"})
+
+
+def _without_choices(draft: _Draft, doubtful: set[str]) -> tuple[QuestionType, bool | str]:
     key = draft.key[0] if isinstance(draft.key, list) and len(draft.key) == 1 else draft.key
     truth, number = as_truth(key), as_number(key)
     if draft.label == QuestionType.OPEN_ENDED:
@@ -293,21 +346,27 @@ def _without_choices(draft: _Draft) -> tuple[QuestionType, bool | str]:
         raise ValueError("it has no options. If a column holds them, add --field options=COLUMN")
     if truth is not None:
         return QuestionType.TRUE_FALSE, truth
-    if number is not None:
-        raise ValueError(f"the key {number} means nothing without options or a type")
-    # "B. Green" is the key to options that we haven't found, and no reference answer.
-    return QuestionType.OPEN_ENDED, _reference(key[0] if _LETTERED.match(str(key)) else key, ())
+    if (form := _key_form(draft)) == "none" and form in doubtful:
+        raise _CannotAsk("it has no key")
+    if form in doubtful or (form == "letters" and _COUNTS.search(draft.text)):
+        cause = "names options, but the row has none"
+        cause = cause if form == "letters" else "means nothing without options or a type"
+        raise ValueError(
+            f"the key {quoted(key)} {cause}. If a column holds the options, "
+            "add --field options=COLUMN. If no row has any, add --field type=open_ended"
+            + (" or type=true_false" if number in (0, 1) else "")
+        )
+    return QuestionType.OPEN_ENDED, _reference(key, ())
 
 
 def _reference(key: Any, options: Sequence[str]) -> str:
-    if letters := keys.as_letters(key):
-        if len(letters) == 1 and letters[0] in LETTERS[: len(options)]:
-            return options[LETTERS.index(letters[0])]
-        if letters[-1] <= "H":
-            raise ValueError(
-                f"the key {quoted(key)} names options, but the row has none. "
-                "If a column holds them, add --field options=COLUMN"
-            )
+    letters = keys.as_letters(key) or ()
+    if len(letters) == 1 and letters[0] in LETTERS[: len(options)]:
+        return options[LETTERS.index(letters[0])]
     if isinstance(key, list | dict | bool) or not fold(as_text(key)):
         raise ValueError(f"the reference answer {quoted(key)} is not text")
     return as_text(key)
+
+
+def _has_half_character(value: object) -> bool:
+    return bool(re.search("[\ud800-\udfff]", json.dumps(value, ensure_ascii=False, default=str)))

@@ -6,25 +6,27 @@ import io
 import json
 import re
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import islice
+from itertools import count, islice
 from pathlib import Path
-from typing import Any
+from typing import Any, Self, TypeGuard
 
 from videoaesbench.errors import InputError
 from videoaesbench.questions.cells import as_json, as_text, fold, is_blank, listing, quoted
+from videoaesbench.questions.sheets import Grid, read_sheets
 from videoaesbench.text import one_line, printable
 
 MAX_BYTES = 512 * 2**20
+MAX_ROWS = 1_000_000
+MAX_NESTING = 50
 HEADER_WITHIN = 30  # Rows. Those above the header are titles and notes.
 SPREADSHEETS = (".xlsx", ".xlsm", ".xls", ".ods")
 JSON_FILES = (".jsonl", ".ndjson", ".json")
 SUFFIXES = (*JSON_FILES, ".csv", ".tsv", ".parquet", *SPREADSHEETS)
 _CODE_FENCE = re.compile(r"\A```\w*+(.*)```\s*+\Z", re.DOTALL)  # As copied from a chat.
-
-Grid = Sequence[Sequence[Any]]
+DOCUMENT = ""  # The one column of a row that is a whole JSON value, kept as it is.
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,12 @@ class TableRow:
     place: str  # Such as "line 3".
     cells: dict[str, Any]
     fault: str | None = None  # Why it can't be read. It still holds its position in the file.
+
+    @classmethod
+    def of(cls, place: str, record: object) -> Self:
+        if not isinstance(record, Mapping):
+            return cls(place, {}, f"expected an object with named fields, not {quoted(record)}")
+        return cls(place, {str(name): value for name, value in record.items()})
 
     def first(self, columns: Sequence[str]) -> Any:
         """The value in the first of these columns that has one."""
@@ -46,6 +54,12 @@ class DataTable:
     name: str
     sha256: str
     rows: Sequence[TableRow]
+
+    def __post_init__(self) -> None:
+        if not self.rows:
+            raise InputError(f"{self.name}: it has no rows")
+        if all(row.fault for row in self.rows):
+            raise InputError(f"{self.name}, {self.rows[0].place}: {self.rows[0].fault}")
 
     @cached_property
     def columns(self) -> list[str]:
@@ -64,45 +78,75 @@ class DataTable:
         )
 
 
-def read_table(path: Path, names: Collection[str]) -> DataTable:
-    """Read a file's rows. `names` are the folded column names that mark out a header row."""
+def read_table(
+    path: Path, names: Collection[str], keep_whole: Callable[[object], bool] = lambda _: False
+) -> DataTable:
+    """Read a file's rows. `names` are the folded column names that mark out a header row.
+
+    A JSON value for which `keep_whole` is true becomes one row, under the column DOCUMENT.
+    """
     name = printable(path.name)
     try:
-        with path.open("rb") as file:
-            data = b"" if (large := path.stat().st_size > MAX_BYTES) else file.read(MAX_BYTES + 1)
-        if large or len(data) > MAX_BYTES:
-            raise ValueError(f"it is over the limit of {MAX_BYTES // 2**20} MB")
-        rows = [row for row in _rows(data, path.suffix.lower(), names) if row.cells or row.fault]
+        data = _bytes_of(path)
+        found = _rows(data, path.suffix.lower(), names, keep_whole)
+        rows = list(islice((row for row in found if row.cells or row.fault), MAX_ROWS + 1))
+        if len(rows) > MAX_ROWS:
+            raise ValueError(f"it is over the limit of {MAX_ROWS:,} rows")
     except OSError as error:
         raise InputError(f"{printable(str(path))}: {error.strerror}") from None
     except ValueError as error:
         raise InputError(f"{name}: {one_line(str(error), 400)}") from None
     except RecursionError:
         raise InputError(f"{name}: its values are nested too deeply") from None
-    return _table(name, data, rows)
+    return DataTable(name, hashlib.sha256(data).hexdigest(), rows)
+
+
+def _bytes_of(path: Path) -> bytes:
+    data = io.BytesIO()
+    with path.open("rb") as file:  # In blocks, because a pipe doesn't say how long it is.
+        while max(data.tell(), path.stat().st_size) <= MAX_BYTES:
+            if not data.write(file.read(2**20)):
+                return data.getvalue()
+    raise ValueError(f"it is over the limit of {MAX_BYTES // 2**20} MB")
 
 
 def table_of(records: Sequence[object], name: str) -> DataTable:
     """Rows that are already in memory, as dictionaries."""
-    rows = [_json_row(f"row {number}", record) for number, record in enumerate(records, 1)]
-    return _table(name, json.dumps(as_json(records)).encode(), rows)
+    try:
+        _check_nesting(records)
+    except ValueError as error:
+        raise InputError(f"{name}: {error}") from None
+    rows = [TableRow.of(f"row {number}", record) for number, record in enumerate(records, 1)]
+    return DataTable(name, hashlib.sha256(json.dumps(as_json(records)).encode()).hexdigest(), rows)
 
 
-def _table(name: str, data: bytes, rows: Sequence[TableRow]) -> DataTable:
-    if not rows:
-        raise InputError(f"{name}: it has no rows")
-    if all(row.fault for row in rows):
-        raise InputError(f"{name}, {rows[0].place}: {rows[0].fault}")
-    return DataTable(name, hashlib.sha256(data).hexdigest(), rows)
+def joined(shards: Sequence[DataTable]) -> DataTable:
+    if len(shards) == 1:
+        return shards[0]
+    rows = [replace(r, place=f"{r.place} of {shard.name}") for shard in shards for r in shard.rows]
+    digest = hashlib.sha256("".join(shard.sha256 for shard in shards).encode()).hexdigest()
+    return DataTable(f"{len(shards)} shards", digest, rows)
 
 
-def _rows(data: bytes, suffix: str, names: Collection[str]) -> Iterator[TableRow]:
+def _check_nesting(value: object, trail: tuple[object, ...] = ()) -> None:
+    if len(trail) > MAX_NESTING:
+        start = quoted("/".join(map(str, trail[:3])))
+        raise ValueError(f"the value at {start} is nested too deeply, past {MAX_NESTING} levels")
+    if isinstance(value, list | dict):
+        for name, item in value.items() if isinstance(value, dict) else enumerate(value, 1):
+            if isinstance(item, list | dict):
+                _check_nesting(item, (*trail, name))
+
+
+def _rows(
+    data: bytes, suffix: str, names: Collection[str], keep_whole: Callable[[object], bool]
+) -> Iterator[TableRow]:
     if not data:
         return iter(())
     if suffix == ".parquet":
         return _parquet_rows(data)
     if suffix in SPREADSHEETS:
-        return _sheet_rows(data, names)
+        return _sheet_rows(read_sheets(data, MAX_BYTES), names)
     try:
         text = data.decode("utf-8-sig")
     except UnicodeDecodeError as error:
@@ -113,35 +157,50 @@ def _rows(data: bytes, suffix: str, names: Collection[str]) -> Iterator[TableRow
         ) from None
     text = _CODE_FENCE.sub(r"\1", text)
     if suffix in JSON_FILES or re.match(r'\s*(\{\s*"|\[\s*\{)', text):
-        return _json_rows(text, names, by_line=suffix in (".jsonl", ".ndjson"))
+        return _json_rows(text, names, keep_whole, by_line=suffix in (".jsonl", ".ndjson"))
     return _delimited_rows(text, names)
 
 
-def _json_rows(text: str, names: Collection[str], by_line: bool) -> Iterator[TableRow]:
+def _json_rows(
+    text: str, names: Collection[str], keep_whole: Callable[[object], bool], by_line: bool
+) -> Iterator[TableRow]:
     """One document or one object a line: people give either suffix to either."""
-    decoder = json.JSONDecoder(object_pairs_hook=_without_repeats, strict=False)
     lines = re.split(r"\r\n?|\n", text)  # Not splitlines(), which also splits at U+2028.
     has_lines = not text.lstrip().startswith("[") and any(
         line.startswith("{") and line.rstrip().endswith("}") for line in lines
     )
     if not (by_line and has_lines):
         try:
-            document = decoder.decode(text)
+            document = _JSON.decode(text)
         except ValueError as error:
             if not has_lines:
                 raise ValueError(f"not valid JSON: {error}") from None
         else:
-            for number, record in enumerate(_records(document, names), 1):
-                yield _json_row(f"row {number}", record)
+            _check_nesting(document)
+            if keep_whole(document):
+                yield TableRow("", {DOCUMENT: document})
+            else:
+                yield from (
+                    TableRow.of(f"row {n}", r) for n, r in enumerate(_records(document, names), 1)
+                )
             return
     for number, line in enumerate(lines, 1):
         # A line of a file that was pasted together can start with a byte-order mark.
         if line := line.strip().removeprefix("\ufeff"):
-            try:
-                yield _json_row(f"line {number}", decoder.decode(line))
-            except ValueError as error:
-                cause = getattr(error, "msg", error)
-                yield TableRow(f"line {number}", {}, f"not valid JSON ({cause}): {quoted(line)}")
+            yield _json_line(f"line {number}", line, keep_whole)
+
+
+def _json_line(place: str, line: str, keep_whole: Callable[[object], bool]) -> TableRow:
+    try:
+        _check_nesting(value := _JSON.decode(line))
+    except json.JSONDecodeError as error:
+        return TableRow(place, {}, f"not valid JSON ({error.msg}): {quoted(line)}")
+    except RecursionError:
+        return TableRow(place, {}, "it is nested too deeply")
+    except ValueError as error:
+        return TableRow(place, {}, str(error))
+    listed = isinstance(value, list) and keep_whole(value)
+    return TableRow.of(place, {DOCUMENT: value} if listed else value)
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -153,10 +212,7 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return record
 
 
-def _json_row(place: str, record: object) -> TableRow:
-    if isinstance(record, Mapping):
-        return TableRow(place, {str(name): value for name, value in record.items()})
-    return TableRow(place, {}, f"expected an object with named fields, not {quoted(record)}")
+_JSON = json.JSONDecoder(object_pairs_hook=_without_repeats, strict=False)
 
 
 def _records(document: Any, names: Collection[str]) -> list[Any]:
@@ -181,7 +237,7 @@ def _records(document: Any, names: Collection[str]) -> list[Any]:
     ]
 
 
-def is_records(value: object) -> bool:
+def is_records(value: object) -> TypeGuard[list[dict[str, Any]]]:
     return isinstance(value, list) and bool(value) and all(isinstance(v, dict) for v in value)
 
 
@@ -191,42 +247,31 @@ def _parquet_rows(data: bytes) -> Iterator[TableRow]:
     if not data.startswith(b"PAR1") or not data.endswith(b"PAR1"):
         raise ValueError("not a readable Parquet file (cut short, or in another format)")
     try:
-        table = read_parquet(io.BytesIO(data)).read_all()
-        columns = [column.to_pylist() for column in table.columns]
-    except KeyboardInterrupt:
+        size = 0
+        number = count(1)
+        # In batches, because a small file can stand for any number of rows.
+        for batch in read_parquet(io.BytesIO(data), batch_size=128):
+            if (size := size + batch.nbytes) > MAX_BYTES:
+                raise OverflowError
+            for values in zip(*(column.to_pylist() for column in batch.columns), strict=True):
+                yield TableRow(
+                    f"row {next(number)}", dict(zip(batch.column_names, values, strict=True))
+                )
+    except OverflowError:
+        raise ValueError(f"it unpacks to over the limit of {MAX_BYTES // 2**20} MB") from None
+    except (KeyboardInterrupt, GeneratorExit):
         raise
     except BaseException as error:  # The library panics on damage, which is not an Exception.
         raise ValueError(f"not a readable Parquet file ({error})") from None
-    for number, values in enumerate(zip(*columns, strict=True), 1):
-        yield TableRow(f"row {number}", dict(zip(table.column_names, values, strict=True)))
 
 
-def _sheet_rows(data: bytes, names: Collection[str]) -> Iterator[TableRow]:
-    from python_calamine import CalamineError, CalamineWorkbook
-
-    try:
-        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        sheets = {
-            name: _unmerged(book.get_sheet_by_name(name, load_merged_cells=True))
-            for name in book.sheet_names
-        }
-    except CalamineError as error:
-        raise ValueError(f"not a readable spreadsheet ({error})") from None
+def _sheet_rows(sheets: Mapping[str, Grid], names: Collection[str]) -> Iterator[TableRow]:
     fits = {name: _header(grid, names)[0] for name, grid in sheets.items()}
     best = max(fits, key=fits.__getitem__)
     if len(rivals := [name for name in fits if fits[name][0] >= min(3, max(fits[best][0], 2))]) > 1:
         raise ValueError(f"several sheets could be the one ({listing(rivals)}). Keep one")
     places = [f"row {number}" for number in range(1, len(sheets[best]) + 1)]
-    return _grid_rows(sheets[best], places, names)
-
-
-def _unmerged(sheet: Any) -> Grid:
-    """A cell merged down several rows, such as their video, belongs to each of them."""
-    grid: list[list[Any]] = sheet.to_python(skip_empty_area=False)
-    for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
-        for cells in grid[top + 1 : bottom + 1]:
-            cells[left : left + 1] = grid[top][left : left + 1]
-    return grid
+    return _grid_rows(sheets[best], places, names, separated=False)
 
 
 def _delimited_rows(text: str, names: Collection[str]) -> Iterator[TableRow]:
@@ -248,7 +293,7 @@ def _delimited_rows(text: str, names: Collection[str]) -> Iterator[TableRow]:
             places.append(f"line {reader.line_num + 1}")
     except csv.Error as error:
         raise ValueError(f"{places[-1]} has a stray or unclosed quote ({error})") from None
-    return _grid_rows(grid, places, names)
+    return _grid_rows(grid, places, names, separated=True)
 
 
 def _header(grid: Grid, names: Collection[str]) -> tuple[tuple[int, int], int]:
@@ -265,20 +310,23 @@ def _header(grid: Grid, names: Collection[str]) -> tuple[tuple[int, int], int]:
     return best, fits.index(best) if fits else 0
 
 
-def _grid_rows(grid: Grid, places: Sequence[str], names: Collection[str]) -> Iterator[TableRow]:
+def _grid_rows(
+    grid: Grid, places: Sequence[str], names: Collection[str], separated: bool
+) -> Iterator[TableRow]:
     if not grid:
         return
     start = _header(grid, names)[1]
     header = [as_text(cell) for cell in grid[start]]
     while header and not header[-1]:
         header.pop()
-    for name, count in Counter(header).items():
-        if count > 1 and (fold(name) in names or len(name) == 1):
-            raise ValueError(f"{count} columns are named {quoted(name)}. Keep one")
+    for name, times in Counter(header).items():
+        if times > 1 and (fold(name) in names or len(name) == 1):
+            raise ValueError(f"{times} columns are named {quoted(name)}. Keep one")
     for place, cells in zip(places[start + 1 :], grid[start + 1 :], strict=False):
-        if all(map(is_blank, cells)) or cells == grid[start]:
+        # Cells past the header are notes in a sheet, but in text they may have been pushed there.
+        if all(map(is_blank, cells if separated else cells[: len(header)])) or cells == grid[start]:
             continue
-        if all(map(is_blank, cells[len(header) :])):
+        if not separated or all(map(is_blank, cells[len(header) :])):
             named = zip(header, cells, strict=False)
             yield TableRow(
                 place, {name: None if cell == "" else cell for name, cell in named if name}
