@@ -11,6 +11,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from videoaesbench.models.fingerprint import SAY_OK, WEIGHT_PROBES
 
+KEY = "vendor-key-0123456789abcdef"
 STORY = "The fox tuned the violin by the lamp of the lighthouse, and the sea leaned in to listen."
 
 

@@ -7,28 +7,13 @@ import threading
 from pathlib import Path
 
 import pytest
-from service import DROP, HANG, JUNK, TRICKLE, Fail, Say, Service, plainly
+from service import DROP, HANG, JUNK, KEY, TRICKLE, Fail, Say, Service, plainly
 from support import by_id, everything_in, question_rows, read_rows, run_command, write_rows
 
 from videoaesbench import InputError, evaluate
 from videoaesbench.models.endpoint import SERVICES
 from videoaesbench.video.frame import Sampling
 from videoaesbench.video.pool import read_frames
-
-KEY = "vendor-key-0123456789abcdef"
-
-
-@pytest.fixture(params=list(SERVICES))
-def vendor(request):
-    return request.param
-
-
-@pytest.fixture
-def model(vendor, service, monkeypatch):
-    """As users name the vendor's own service, pointed here by the SDK's variable."""
-    monkeypatch.setenv(SERVICES[vendor].url_variable, service.spec(vendor).partition("@")[2])
-    monkeypatch.setenv(SERVICES[vendor].key_variables[-1], KEY)
-    return f"{vendor}:model"
 
 
 def for_first_question(action):

@@ -92,7 +92,9 @@ class FrameCheck:
         fewer = whole and self._count(smallest, number - 1)
         if not whole or not fewer or whole == fewer == counted:  # There is no real count to go by.
             return counted >= text + len(frames) * _FEWEST_FRAME_TOKENS
-        return whole != fewer and counted >= whole * (1 - 0.5 / number) + text
+        in_smallest = sum(costs) / min(costs) if min(costs) > 0 else number
+        expected = whole + (in_smallest - number) * (whole - fewer)
+        return whole != fewer and counted >= expected - whole / number / 2 + text
 
     def _count(self, frame: Frame, number: int) -> int | None:
         key = (_size(frame), number)

@@ -13,9 +13,8 @@ _PAYS_FOR_CACHE_WRITES = re.compile(r"gpt-(?:5\.[6-9]|[6-9]|\d\d(?:\.|$))")
 # The aliases name version 3 or later, and 2.5 Pro is served by 3.8 Flash.
 _GEMINI_3_OR_LATER = re.compile(r"gemini-(?![12]\.|1-|2-)|gemini-2\.5-pro")
 _CLAUDE_WITH_200K_CONTEXT = re.compile(r"claude-(?:3|\w+-4(?:-[015]\b|-\d{8}|$))")
-_SNAPSHOT = re.compile(
-    r"(?:-(?:\d{4}-\d\d-\d\d|\d{8}|\d{4}|\d\d-\d\d|\d{3}|preview|latest|v\d+)|[@:].*|(?<=[a-z])-1)+$"
-)
+_ROUTE = re.compile(r"(?:-v\d+)?[@:].*|-latest|-preview")  # As in -v1:0, @20251001 and :free.
+_SNAPSHOT = r"(?:-(?:\d{4}-\d\d-\d\d|\d{8}|\d{4}|\d\d-\d\d(?:\d\d)?|00\d)|(?<=[a-z])-1)?"
 _FIXED_FRAME_TOKENS = {
     "gemini": 258,
     "gpt-4o-mini": 2833,
@@ -55,10 +54,9 @@ class Family:
 
     def is_served_as(self, reported: str) -> bool:
         """Whether a name that a service reports is this model, or a dated snapshot of it."""
-        asked, served = (
-            _SNAPSHOT.sub("", name).replace(".", "-") for name in (self.name, Family(reported).name)
-        )
-        return asked == served
+        names = (self.name, Family(reported).name)
+        short, long = sorted((_ROUTE.sub("", name).replace(".", "-") for name in names), key=len)
+        return bool(re.fullmatch(re.escape(short) + _SNAPSHOT, long))
 
     def frame_tokens(self, frame: Frame) -> float:
         if self.is_gemini_3:

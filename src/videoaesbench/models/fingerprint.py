@@ -59,10 +59,11 @@ def _overlap(
 
 def _same_logprobs(before: Sequence[Reply], now: Sequence[Reply]) -> bool:
     twins = [*combinations(before, 2), *combinations(now, 2)]
-    noise = max((_size(_shifts(*pair)) for pair in twins), default=0)
+    noise = max((_shifts(*pair) for pair in twins), key=_size, default=[])
     shifts = min((_shifts(*pair) for pair in product(before, now)), key=_size)
-    margin = 1.5 + 6 / math.sqrt(len(shifts) or 1)  # Few numbers measure the noise poorly.
-    return _size(shifts) <= max(_LEAST_SHIFT, margin * noise)
+    # Few numbers measure either poorly.
+    margin = 1.5 + 4 / math.sqrt(len(noise) or 1) + 1 / math.sqrt(len(shifts) or 1)
+    return _size(shifts) <= max(_LEAST_SHIFT, margin * _size(noise))
 
 
 def _shared_places(one: Reply, other: Reply) -> Iterator[tuple[dict[str, float], dict[str, float]]]:
