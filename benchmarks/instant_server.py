@@ -1,7 +1,8 @@
 """A chat completions server that costs almost no CPU, since it never parses a request.
 
 It prints its port, and replies "A" after the seconds in the path: /0/v1 at once, /1/v1 after one.
-Each line on its standard input gets the counts since the last, as JSON.
+Each line on its standard input gets the counts since the last, as JSON. Only the benchmark's
+questions count, and not the calls with which a tool gets to know a server.
 """
 
 import asyncio
@@ -11,6 +12,8 @@ import sys
 import time
 from contextlib import suppress
 
+from measure import OPTIONS
+
 IMAGE_TOKENS = 200
 arrivals, images, departures = [], [], []
 
@@ -19,12 +22,15 @@ async def converse(reader, writer):
     with suppress(asyncio.IncompleteReadError, ConnectionError):
         while True:
             head = await reader.readuntil(b"\r\n\r\n")
-            arrivals.append(time.time())
+            arrived = time.time()
             body = await reader.readexactly(int(re.search(rb"(?i)content-length: *(\d+)", head)[1]))
-            images.append(count := body.count(b"data:image/"))
+            count = body.count(b"data:image/")
             await asyncio.sleep(float(head.split(b"/")[1]))
             writer.write(response(100 + IMAGE_TOKENS * count))
-            departures.append(time.time())
+            if OPTIONS[0].encode() in body:
+                arrivals.append(arrived)
+                images.append(count)
+                departures.append(time.time())
 
 
 def response(tokens):

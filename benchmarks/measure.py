@@ -9,10 +9,15 @@ import platform
 import subprocess
 import sys
 import tempfile
+import threading
 import time
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
+
+import psutil
 
 COMMAND = Path(sys.executable).with_name("videoaesbench")
 OPTIONS = ["Warm and soft", "Cold and hard", "Flat and even", "Dim and uneven"]
@@ -22,7 +27,8 @@ OPTIONS = ["Warm and soft", "Cold and hard", "Flat and even", "Dim and uneven"]
 class Timing:
     started: float  # By the wall clock, which other processes share.
     seconds: float
-    megabytes: float  # The peak resident memory of the largest process.
+    cpu_seconds: float
+    megabytes: float  # The peak of the resident memory of all its processes together.
     output: str
 
 
@@ -37,7 +43,12 @@ def timed(command, folder, environment):
             stdout=output,
             stderr=messages,
         )
-        _, status, usage = os.wait4(process.pid, 0)
+        ended, sizes = threading.Event(), []
+        threading.Thread(target=watch_memory, args=(process.pid, ended, sizes)).start()
+        try:
+            _, status, usage = os.wait4(process.pid, 0)
+        finally:
+            ended.set()
         seconds = time.time() - started
         process.returncode = os.waitstatus_to_exitcode(status)
         output.seek(0)
@@ -45,7 +56,17 @@ def timed(command, folder, environment):
         if process.returncode:
             sys.exit(f"{' '.join(process.args[:8])} failed:\n{messages.read()[-2000:]}")
         unit = 1 if sys.platform == "darwin" else 1024
-        return Timing(started, seconds, usage.ru_maxrss * unit / 1e6, output.read())
+        # A size must hold for two samples, or the moment of a fork would count its parent twice.
+        peak = max([usage.ru_maxrss * unit, *map(min, pairwise(sizes))])
+        return Timing(started, seconds, usage.ru_utime + usage.ru_stime, peak / 1e6, output.read())
+
+
+def watch_memory(pid, ended, sizes):
+    """Sample a process tree's bytes. A page that processes share counts once for each."""
+    while not ended.wait(0.1):
+        with suppress(psutil.Error):
+            root = psutil.Process(pid)
+            sizes.append(sum(p.memory_info().rss for p in [root, *root.children(recursive=True)]))
 
 
 def in_a_child(function, *arguments):

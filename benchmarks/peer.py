@@ -3,15 +3,19 @@
     python benchmarks/peer.py --peer-python PYTHON --clips DIR [--repeat 3]
 
 PYTHON has lmms-eval, torchcodec and filelock<4. Each video has one question. Both sizes are whole
-rounds of the clips, so that the slope between them is for the same mix of footage.
+rounds of the clips, so that the slope between them is for the same mix of footage. Bare
+decoding is the floor: on every core, it decodes what the frames depend on and keeps nothing.
 """
 
 import argparse
 import json
+import multiprocessing
+import os
 import statistics
 import subprocess
 import sys
 import tempfile
+import time
 from collections import defaultdict
 from pathlib import Path
 
@@ -20,6 +24,7 @@ from measure import COMMAND, OPTIONS, in_a_child, print_table, remux, say, timed
 HERE = Path(__file__).absolute().parent
 SUFFIXES = {".mkv", ".mov", ".mp4", ".webm"}
 FRAMES, IN_FLIGHT, LATENCY = 16, 64, 1
+EACH = "Each further new video"
 
 
 class Ours:
@@ -90,13 +95,14 @@ class Bench:
         large, seen = self.run(tool, many, cache)
         second, _ = self.run(tool, many, cache, "second")
         helping = timed([*tool.start, "--help"], self.folder, tool.environment(cache))
-        slope = (large.seconds - small.seconds) / (len(many) - len(few))
+        further = len(many) - len(few)
         return {
             (f"Whole run, {len(many)} new videos", "s"): large.seconds,
-            ("Each further new video", "s"): slope,
+            (EACH, "s"): (large.seconds - small.seconds) / further,
+            (f"{EACH}, CPU time", "s"): (large.cpu_seconds - small.cpu_seconds) / further,
             ("A second model on the same videos", "s"): second.seconds,
-            (f"Peak memory of the largest process, {len(few)} videos", "MB"): small.megabytes,
-            (f"Peak memory of the largest process, {len(many)} videos", "MB"): large.megabytes,
+            (f"Peak memory of all processes, {len(few)} videos", "MB"): small.megabytes,
+            (f"Peak memory of all processes, {len(many)} videos", "MB"): large.megabytes,
             ("Start to first request", "s"): seen["first"] - large.started,
             ("`--help`", "s"): helping.seconds,
         }
@@ -118,6 +124,25 @@ def copy_clips(clips, count, folder):
     return copies
 
 
+def decode(path):
+    from sampling import bare
+
+    bare()(path)
+
+
+def bare_seconds(videos):
+    """The time that each video adds, with a process on each core, tuned as ours are."""
+    from videoaesbench.video.pool import usable_cores
+    from videoaesbench.video.process import TUNING
+
+    os.environ.update(TUNING)
+    with multiprocessing.get_context("spawn").Pool(usable_cores()) as pool:
+        pool.map(decode, videos[: 2 * usable_cores()], 1)  # Starting up doesn't count.
+        started = time.perf_counter()
+        pool.map(decode, videos, 1)
+        return (time.perf_counter() - started) / len(videos)
+
+
 def comparison_rows(bench, tools, few, many, repeat):
     results = defaultdict(lambda: defaultdict(list))
     for tool in tools:
@@ -130,6 +155,14 @@ def comparison_rows(bench, tools, few, many, repeat):
         digits = 0 if unit == "MB" else 3 if ours < 1 else 2
         cells = (f"{value:,.{digits}f} {unit}" for value in (ours, theirs))
         yield [measure, *cells, f"{theirs / ours:.1f}x"]
+        if measure == EACH:
+            floor = statistics.median(in_a_child(bare_seconds, many) for _ in range(repeat))
+            yield [
+                "Bare decoding of each video",
+                f"{floor:.3f} s",
+                "",
+                f"{floor / ours:.0%} of ours",
+            ]
 
 
 def rate_rows(bench, videos, waves, repeat):

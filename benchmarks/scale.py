@@ -191,7 +191,7 @@ def main():
         folder = (arguments.keep or Path(scratch)).absolute()
         columns = [time_set(folder / f"size-{size:g}", size, steps) for size in sizes]
         rows = [time_footage(folder / "footage", n) for n in FOOTAGE if n in arguments.steps]
-    method = "Wall time, and peak memory of the largest process, in one run."
+    method = "Wall time, and peak memory of all processes together, in one run."
     if columns:
         header = [f"{sum(round(n * size) for n in TYPES.values()):,} questions" for size in sizes]
         table = [[name, *(cell(column[name]) for column in columns)] for name in columns[0]]

@@ -1,7 +1,7 @@
 """The program in a decoder process. Requests and answers are pickles on its standard streams.
 
-A request is a path and a sampling. The answer is a `DecodedVideo`, or the cause of a failure as text.
-None, sent now and then before it, says that the work is moving.
+A request is a path and a sampling. The answer is a `DecodedVideo`, or the cause of a failure as
+text. None, sent now and then before it, says that the work is moving.
 """
 
 import os
