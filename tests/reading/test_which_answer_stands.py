@@ -231,3 +231,17 @@ def test_multiple_choice(reply):
 )
 def test_true_or_false(reply, expected):
     assert read_choice(reply, QuestionType.TRUE_FALSE, ()).chosen is expected
+
+
+WORDINGS = (Path(__file__).parent / "cases" / "wordings.txt").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("line", WORDINGS.splitlines()[1:])
+def test_more_wordings_of_each_kind(line):
+    kind, expected, reply = line.replace("¦", "\n").split("|", 2)
+    if kind == "t":
+        chosen = read_choice(reply, QuestionType.TRUE_FALSE, ()).chosen
+        assert chosen is {"T": True, "F": False, "-": None}[expected]
+    else:
+        question = WHICH_NOT if kind == "n" else WHICH
+        assert (letters(reply, MULTIPLE if kind == "m" else SINGLE, question) or "-") == expected

@@ -34,6 +34,7 @@ class Context:
     excepted = _sentence(cues.EXCEPTED)
     # It follows "and so is", and shares the verdict before it.
     likewise = _sentence(cues.LIKEWISE)
+    drawn_above = _before(cues.DRAWN_ABOVE)
     under_heading = _before(cues.HEADING)
     denied = _after(cues.DENIED)
     # It "is wrong", which is more than to be absent from the video.
@@ -61,9 +62,11 @@ class Context:
     def reservations(self) -> int:
         """How far it is from a flat statement: 1 for a remark, and 2 or more for an aside."""
         limit = cues.LIMITED.match(self.after)
-        other_case = limit and limit["case"] and (limit["case"] == "only" or not self.announced)
+        other_case = limit and limit["case"] and not self.announced
         signs = [cues.TENTATIVE.search(self.sentence), cues.SETTING.search(self.sentence), limit]
-        return 2 if other_case or cues.NOT_OWN.search(self.sentence) else sum(map(bool, signs))
+        return (
+            2 if other_case or cues.ONE_OF_SEVERAL.search(self.sentence) else sum(map(bool, signs))
+        )
 
     @cached_property
     def declares(self) -> str | None:
@@ -125,14 +128,14 @@ class Context:
     @cached_property
     def supposed(self) -> bool:
         """It is only imagined or asked about, or its letter is part of a name such as "Plan B"."""
+        if cues.NOT_OWN.search(self._lead):
+            return True
         if self.marked or (self.before.endswith(": ") and not self.after.strip(". ")):
-            return bool(cues.EXAMPLE.search(self.before))
-        would_be = self.before.endswith("would be ")
+            return False
         return bool(
             cues.OTHER_NAME.search(self.sentence)
             or cues.SUPPOSED.search(self._lead)
             or cues.CONDITIONAL.match(self.after)
-            or (would_be and cues.HOLE in self.before and cues.OTHER_CASE.match(self.after))
             or (self.verdict is None and cues.CONCEDED.search(self._lead))
         )
 

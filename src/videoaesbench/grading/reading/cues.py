@@ -18,7 +18,7 @@ def _cue(source: str) -> re.Pattern[str]:
 
 
 _SCARCELY = r"(?:hardly|barely|rarely|scarcely)"
-_ADVERBS = rf"""(?:(?!{_SCARCELY})
+_ADVERBS = rf"""(?:(?!{_SCARCELY}|nearly)
     (?:[a-z]+ly|also|therefore|thus|indeed|both|all|still|then|most|just)_){{0,3}}"""
 _IS = rf"(?:is|are|(?:would|should|must|will|has_to|seems_to|appears_to)_{_ADVERBS}be|remains)\b"
 _BEST = r"""(?:correct|right|best|final|closest|true|valid|applicable|selected|chosen|my|our|only
@@ -49,7 +49,7 @@ DECLARED = _cue(
         | (?:^|\n) (?: (?:final_)?answer\b | ans[.:] | (?:option|choice|selected|selection|verdict
             |conclusion|result|output|response|prediction|solution|assistant|letter|final)_?: )
         | (?:(?<=[,;])|\blet's|\bso)_(?:choose|pick|select|go_with)\b
-        | \bif_{_FORCED},(?:_it's|_it_{_IS})?
+        | \b(?:if|since)_{_FORCED},(?:_it's|_it'd_be|_it_{_IS})?
         | \b(?:i|we)(?:'d|'ll|'ve|'m|_would|_will|_have|_am|_must)?_{_ADVERBS}
             (?:choose|chose|chosen|select(?:ed)?|pick(?:ed)?|go(?:ing)?_(?:with|for)|answer|say
             |opt_for|lean(?:ing)?_towards?|vote_for|settle_on|stick_with|suggest|prefer)\b
@@ -70,30 +70,23 @@ OF_THE_STATEMENT = _cue(
         [^@\n]{{0,120}}?_(?:{_IS}|holds) | 说法|陈述|描述|判断|表述 ) {_FILLER}"""
 )
 CORRECTED = _cue(
-    rf"""(?: \b(?:actually|wait|correction|sorry|i_meant?|make_that|on_second_thoughts?
+    rf"""(?: \b(?:actually|wait|correction|edit(?=:)|sorry|i_meant?|make_that|on_second_thoughts?
         |on_reflection|scratch_that) | 更正 | 不对 | 应该是 ) [.!]*+
     (?: [\s,:-] | no\b[.!]? | i_think\b | it's | it_{_IS} | 应该是 )*+ {_FILLER}"""
 )
 # Each of these that fits makes a stated answer less than a flat statement.
-TENTATIVE = _cue(r"\b(?:would|could|might|may|maybe|perhaps|seems?|better)\b|'d\b")
+TENTATIVE = _cue(r"\b(?:would|could|might|may|maybe|perhaps|seems?|better|first)\b|'d\b")
 SETTING = _cue(
     r"""(?:^|note:)_?\(?(?:for|at|in|with|without|on|under|during|from|when|had|were)_
     (?!conclusion|summary|short|balance|reflection|second|closer|my_|this_|these_|the_end)"""
 )
 LIMITED = _cue(
     rf"""{_ASIDE}(?:_(?:{_IS}|as)_[\w_]{{0,30}}?(?:answer|option|choice))?
-    (?: ,?_(?:but|though|yet) | _\(?(?P<case>only|at|for|in|with|when|if|during|under|on|until|had
+    (?: ,?_(?:but|though|yet) | _\(?(?P<case>among|at|for|in|with|when|if|during|under|on|until|had
         |were)(?=_\w) )\b
     (?!_(?:this|these|its|sure|general|the_(?:video|clip|question|given|whole))\b)"""
 )
-# The answer is someone else's, or one of several: "A tempting answer is", "Some would pick".
-NOT_OWN = _cue(
-    rf"""\b(?!(?:the|my|our|so|and|thus|hence|therefore|overall|short|single|likely|{_BEST}
-        |\w+ly)_(?:{_BEST}_)?{_NOUN})[a-z'-]+_(?:{_BEST}_)?(?:answer|choice|option)s?
-        (?:_{_IS}|:){_FILLER}
-    | \b(?:some|many|others|people|one|you|they|viewers?)_(?:\w+_){{0,2}}(?:say|argue|think|claim)\b
-    | \b(?:format|template|example)\b.*answer"""
-)
+ONE_OF_SEVERAL = _cue(rf"\ban?_(?:[\w-]+_){{0,3}}{_NOUN}_{_IS}|\b(?:format|template)\b.*answer")
 LABEL = _cue(rf"(?:answers?|答案)_?[:\n]{_FILLER}")
 SUGGESTED = _cue(
     rf"""(?: \b(?: it's | (?<!options_)(?<!choices_){_IS} | i_(?:think|believe|guess) | match(?:es)?
@@ -172,8 +165,10 @@ SEEN = _cue(
     (?:present|used|visible|seen|shown|evident|there|true|accurate|appears?|yes)\b(?!_to)"""
 )
 UNSEEN = _cue(
-    rf"""@{_ASIDE}_(?:never\b|{_IS}_{_ADVERBS}(?:missing|lacking|unused|nowhere))
-    | (?:(?:not|n't|never)_(?:use|show|contain|feature|have|include)s?|(?:is|are)_no|lacks)_
+    rf"""@{_ASIDE}_(?:never\b|{_IS}_{_ADVERBS}(?:missing|lacking|unused|nowhere
+        |the_(?:only_)?\w+_(?:that_|which_)?(?:\w+_)?(?:not|missing|absent|\w+n't)))
+    | (?:(?:not|n't|never)_(?:use|show|contain|feature|have|include)s?|(?:is|are)_no|lacks|except
+        |but_not)_
         (?:an?_|any_)?@"""
 )
 AS_AN_ANSWER = _cue(r"[^.\n@]*?(?:correct|right\b|wrong|answer|ruled_out|eliminated)")
@@ -182,18 +177,25 @@ AS_AN_ANSWER = _cue(r"[^.\n@]*?(?:correct|right\b|wrong|answer|ruled_out|elimina
 SUPPOSED = _cue(
     rf"""(?<!even_)\b(?:if(?!_ever|_any,|_{_FORCED}(?:,|\bi\b))|whether(?![^,]*or_not,)|unless|suppose|assuming
         |otherwise|e\.g|for_example|such_as|at_first|initially
-        |(?:might|may|could)_(?:think|say|argue|assume))\b
+        |(?:might|may|could|(?:some|many|others|people)(?:_\w+)?)_(?:think|say|argue|assume)
+        |had_(?:there|it|the)|(?:nearly|almost)_(?:chose|picked))\b
         (?!_i_(?:had|have|must|were)|_pressed|_forced|_(?:you|we)_(?:look|watch|consider))
         (?:(?!\b(?:but|however|so|therefore)\b).)*+\Z
-    | \b(?:second|next|another|other|alternative|initial|original|previous)
-        [_-](?:possible_|likely_)?\Z
     | 如果 | 假如 | 是否"""
 )
-EXAMPLE = _cue(rf"\b(?:e\.g\.?|for_example|such_as|like)[\n{TAG}]*{_FILLER}")
+# The answer is another than the reply's own.
+NOT_OWN = _cue(
+    rf"""\b(?:second|next|another|other|alternative|initial|original|previous|tempting|obvious|naive
+        |common|backup|runner-up)[_-](?:possible_|likely_|plausible_)?\Z
+    | \b(?:e\.g\.?|for_example|such_as)[\n{TAG}]*{_FILLER}"""
+)
 CONCEDED = _cue(r"^_?(?:while|although|though)\b[^,]*\Z")
 OTHER_NAME = _cue(r"\b(?:plan|video|clip|frame|camera|point|angle|type|figure|vitamin)_\Z")
-CONDITIONAL = _cue(r"[^.\n,@]{0,40}?\?|,?_(?:only_)?(?:if|unless)\b(?!_(?:i|we|you)\b)")
-OTHER_CASE = _cue(r"_(?:for_an?|with_an?|when|had)_")  # After a later "would be".
+CONDITIONAL = _cue(
+    r"""[^.\n,@]{0,40}?\? | ,?_(?:if|unless)\b(?!_(?:i|we|you)\b)
+    | (?:_[\w_]{0,30}?(?:correct|right|true|answer|choice))?,?
+      _(?:only_(?:if|at|for|in|when|with)\b | (?:at|for|in)_[\w_]{1,30}_only\b)"""
+)
 SURVEYS = _cue(r"\b(?:let's|let_me|let_us|to_(?:find|determine)|each)\b[^.\n]*\n\Z")
 ALTERNATIVE = _cue(
     r"""(?: \b(?:or|maybe|perhaps|alternatively|possibly|(?:could|might|may)_(?:also_)?be)
@@ -209,10 +211,10 @@ REFUSES = _cue(
 
 # The end of a reply that stops in the middle of a sentence.
 TRAILS_OFF = _cue(
-    r"""(?: \.\.\. | [,:(] | \b(?:the|an?|and|or|but|of|to|with|because|which|that|would)
+    r"""(?: \.\.\. | [,:(] | \b(?:the|an?|and|or|but|of|to|with|because|which|that|would|is|are)
     | [a-z@)][.!?:]\s[^.!?]*(?:[a-z]+_){2}[a-z]+ )\Z"""
 )
-GOES_THROUGH = _cue(r"\b(?:each|through|one_by_one|in_turn)\b[^\n]*\n[^\n]{0,4}\Z")
+GOES_THROUGH = _cue(r"\b(?:each|through|in_turn|let(?:'s|_me)_[\w_]+options)\b.*\n.{0,4}\Z")
 
 # The layout of sentences and lists.
 SENTENCE_END = _cue(r"(?<!e\.g)(?<!i\.e)[.!?](?=\s)|[\n。]")
@@ -230,7 +232,7 @@ ITEM_START = _cue(rf"_?[:|({_TICKS}{_CROSSES}-]")
 ITEM_VERDICT = _cue(
     rf"""(?P<tick>[{_TICKS}]|\[x\]) | [{_CROSSES}] | \[_\]
     | \b(?:does_not|doesn't)_(?:apply|fit|match)
-    | (?: \A | [-:.(|,;\n] | \b(?:this|it|that|which|statement|option)_(?:one_)?(?:is|seems)\b )
+    | (?: \A | [-:.|,;\n] | (?<![a-z])\( | \b(?:this|it|that|which|statement|option)_(?:one_)?(?:is|seems)\b )
       _?{_ADVERBS}
       (?: (?P<good> {_GOOD} | yes | fits | applies | used | evident | 正确 | 对 | 是 | 符合 )
         | {_BAD} | no

@@ -19,10 +19,10 @@ _GOES_BACK = re.compile(r"\b(?:let me|let's|but|however|or)\b[^.\n]*\Z")
 def breaks_off(pick: Pick, outline: Outline, reply: str) -> bool:
     """Whether a reply stops while it weighs the options, though no service said that it was cut."""
     if not pick.claims or pick.rule in ("tag", "box", "json", "declared", "correction"):
-        return False
+        return outline.many and outline.text.endswith(f"{cues.HOLE} and")
     last, line = pick.claims[-1], reply.rpartition("\n")[2]
     context = last.context
-    if not context.after.strip(".") and context.starts_sentence and _is_next_up(last, outline):
+    if not context.after.strip(".") and _is_next_up(last, outline):
         return True
     unclosed = line.count("**") % 2 or line.count("(") > line.count(")")
     if not (unclosed or cues.TRAILS_OFF.search(outline.text[-2 * REACH :])):
@@ -41,9 +41,16 @@ def _is_next_up(last: Claim, outline: Outline) -> bool:
     if mention.letters == "A" and not outline.truth:
         is_item = mention.labelled or bool(last.context.after)
         return is_item and bool(cues.GOES_THROUGH.search(last.context.before))
+    if last.context.sentence.lstrip().startswith(("next", "now")):
+        return mention.labelled and not last.context.after
     heads = [c.mention for c in outline.claims[:-1] if c.context.starts_sentence][-1:]
     follows = any(h.labelled and h.letters + mention.letters in LETTERS for h in heads)
-    return follows and mention.labelled and not (mention.worded or last.context.after)
+    return (
+        follows
+        and last.context.starts_sentence
+        and mention.labelled
+        and not (mention.worded or last.context.after)
+    )
 
 
 def had_finished(pick: Pick, outline: Outline, reply: str) -> bool:

@@ -96,7 +96,7 @@ def _stands_out(claim: Claim, outline: Outline) -> bool:
         return True
     if claim.sentence is not outline.claims[-1].sentence:
         return False
-    if claim.starts_line and mention.labelled and cues.DRAWN_ABOVE.search(context.before):
+    if mention.labelled and context.drawn_above:
         return True
     if context.suggested and not mention.worded:
         return True

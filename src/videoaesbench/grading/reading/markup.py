@@ -12,7 +12,7 @@ _FIELD = re.compile(
     (?:_letters?)? ["'] \s*+ : \s*+
     (?P<value> "[^"\n]{0,2000}+" | '[^'\n]{0,2000}+' | \[[^][]{0,2000}+\] | \w++ )"""
 )
-_ANSWER_TAG = r"(?:final[_ ]?)?(?:answers?|choice|solution|conclusion)"
+_ANSWER_TAG = r"(?:(?:final[_ ]?)?(?:answers?|choice|solution|conclusion)|final)"
 _STEPS = [
     (re.compile(pattern), replacement)
     for pattern, replacement in [
@@ -48,7 +48,7 @@ _STEPS = [
 _DOTTED_LETTERS = re.compile(r"[A-Z](?:\.[A-Z])++\.?")
 _A_FOR_ANSWER = re.compile(r"(?m)^A: (?=[A-Z](?:[.,)]|$))")  # As in "Q: ... A: B".
 # Reasoning that leaks runs into the answer with no space: "from the left.C".
-_GLUED = re.compile(r"(?<=[a-z)]{2}[.!?])(?=(?:[A-Z](?:, ?[A-Z])*|True|False)\.?\Z)")
+_GLUED = re.compile(r"(?<=[a-z)\d]{2}[.!?])(?=(?:[A-Z](?:, ?[A-Z])*|True|False)\.?\Z)")
 _ABOUT_THE_ANSWER = re.compile(r"answer|Answer|ANSWER|boxed|_box|答案")
 GAP = "\n¶\n"  # Stands for what was left out of a very long reply.
 # A model that doesn't stop goes on to invent the next turn or the next question.

@@ -122,7 +122,8 @@ class Outline:
             context = claim.context
             if not (claim.starts_line or (context.ends_line and context.declares)):
                 continue
-            sums_up = context.under_heading and context.ends_line and claim is self.claims[-1]
+            sums_up = (context.under_heading and context.ends_line) or context.drawn_above
+            sums_up = sums_up and claim is self.claims[-1]
             afresh = not items or sums_up or context.under_rejecting_heading
             if afresh or not self._follows(items, claim):
                 items = []

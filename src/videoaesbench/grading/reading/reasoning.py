@@ -19,9 +19,10 @@ RECONSIDERS = re.compile(
 # Between two answers, these let the second replace the first.
 REVISES = re.compile(
     rf"{RECONSIDERS.pattern}|更正|不对|重新|最终|(?:[.!?] |\n)(?:no[,.]|(?:but|however)\b[^.\n]*\Z)"
-    r"|\b(?:actually|correction|sorry|oops|mistaken?|misread|i meant?|scratch that|instead(?! of)"
-    r"|revis\w+|chang\w+ my|re-?(?:check|examin|evaluat|watch|think)\w*|double-check\w*"
-    r"|(?:closer|second|another) (?:look|inspection|viewing)|look\w* (?:more )?close\w+"
+    r"|\b(?:actually|correction|sorry|oops|mistaken?|misread|i meant?|scratch that|hold on|instead(?! of)"
+    r"|(?:that's|that (?:is|was)) (?:wrong|not right|incorrect)|take (?:that|it) back|edit(?=:)"
+    r"|corrected|updated|revis\w+|chang\w+ my|re-?(?:check|examin|evaluat|watch|think)\w*"
+    r"|double-check\w*|(?:closer|second|another) (?:look|inspection|viewing)|look\w* (?:more )?close\w+"
     r"|(?:look|check|watch|think)\w* (?:\w+ )?again|final (?:answer|choice|verdict|score))\b"
 )
 
