@@ -25,7 +25,7 @@ def each(text):
     return pytest.mark.parametrize("reply", replies)
 
 
-@pytest.mark.parametrize("case", map(json.loads, CASES.splitlines()), ids=lambda c: c["kind"])
+@pytest.mark.parametrize("case", [*map(json.loads, CASES.splitlines())], ids=lambda c: c["kind"])
 def test_model_labelled_cases_with_and_without_their_question(case):
     expected = tuple(case["chosen"]) if isinstance(case["chosen"], list) else case["chosen"]
     for question in (case["question"], None):

@@ -232,7 +232,8 @@ ITEM_START = _cue(rf"_?[:|({_TICKS}{_CROSSES}-]")
 ITEM_VERDICT = _cue(
     rf"""(?P<tick>[{_TICKS}]|\[x\]) | [{_CROSSES}] | \[_\]
     | \b(?:does_not|doesn't)_(?:apply|fit|match)
-    | (?: \A | [-:.|,;\n] | (?<![a-z])\( | \b(?:this|it|that|which|statement|option)_(?:one_)?(?:is|seems)\b )
+    | (?: \A | [-:.|,;\n] | (?<![a-z])\(
+      | \b(?:this|it|that|which|statement|option)_(?:one_)?(?:is|seems)\b )
       _?{_ADVERBS}
       (?: (?P<good> {_GOOD} | yes | fits | applies | used | evident | 正确 | 对 | 是 | 符合 )
         | {_BAD} | no

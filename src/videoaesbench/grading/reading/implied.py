@@ -100,9 +100,9 @@ def _stands_out(claim: Claim, outline: Outline) -> bool:
         return True
     if context.suggested and not mention.worded:
         return True
-    if context.starts_sentence and context.ends_line:
-        return True
-    return context.concludes and (mention.labelled or context.ends_line)
+    if context.ends_line:
+        return context.starts_sentence or context.concludes
+    return context.concludes and mention.labelled
 
 
 def _in_passing(outline: Outline) -> Pick | None:

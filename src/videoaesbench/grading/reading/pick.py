@@ -42,7 +42,7 @@ def with_company(rule: str, claim: Claim, outline: Outline) -> Pick:
 def _goes_with(claim: Claim, other: Claim) -> bool:
     if not other.mention.lettered:
         return False
-    if other.verdict or other.context.declares == claim.context.declares == "box":
+    if other.verdict:
         return True
     surely_letter = other.mention.labelled or other.context.ends_clause
     return other.at > claim.at and other.context.continues and surely_letter
