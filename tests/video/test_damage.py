@@ -47,6 +47,7 @@ WHOLE = {
     "a.rm": ("rv20", {}, {}),
     "a.mpg": ("mpeg2video", {}, {}),
     "a.vob": ("mpeg2video", {}, {}),
+    "a.h264": ("libx264", X264, {}),
     "a.apng": ("apng", {}, {}),
 }
 

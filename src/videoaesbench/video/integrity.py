@@ -6,6 +6,7 @@ each state their length, and in a whole file the chain holds to the end.
 """
 
 import os
+import re
 import struct
 import zlib
 from collections.abc import Callable, Iterator
@@ -260,6 +261,14 @@ def _no_blank_tail(scan: _Scan) -> None:
         raise Unreadable(_HOLE)
 
 
+def _bare_stream(scan: _Scan) -> None:
+    """Zeros may pad a frame, but then they run into the next start code, 00 00 01."""
+    _no_blank_tail(scan)
+    for position in range(0, scan.size, 1 << 20):
+        if re.search(_BLANK[:32] + b"[^\0\1]", scan.read(position, (1 << 20) + 32)):
+            raise Unreadable(_HOLE)
+
+
 def _flv(scan: _Scan) -> None:
     _unbroken_chain(scan)
     _no_blank_tail(scan)
@@ -268,7 +277,7 @@ def _flv(scan: _Scan) -> None:
 _CHECKS: dict[str, Callable[[_Scan], None]] = {
     **dict.fromkeys(("matroska", "avi"), _unbroken_chain),
     **dict.fromkeys(("ivf", "rm", "dv", "webp_pipe"), _chain_without_blanks),
-    **dict.fromkeys(("hevc", "m4v", "obu"), _no_blank_tail),
+    **dict.fromkeys(("h264", "hevc", "m4v"), _bare_stream),
     **dict.fromkeys(("mjpeg", "jpeg_pipe"), partial(_closed_picture, b"\xff\xd8\xff", b"\xff\xd9")),
     **dict.fromkeys(("apng", "png_pipe"), partial(_closed_picture, b"\x89PNG", b"IEND")),
     "mov": _mp4,
@@ -280,4 +289,5 @@ _CHECKS: dict[str, Callable[[_Scan], None]] = {
     "asf": _asf,
     "gif": _gif,
     "nut": _nut,
+    "obu": _no_blank_tail,
 }
