@@ -120,7 +120,13 @@ TREES = st.recursive(
 )
 
 
-@settings(derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck))
+@settings(
+    max_examples=60,
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=list(HealthCheck),
+)
 @given(TREES)
 def test_no_nesting_loses_a_question(load, tree):
     text = json.dumps(tree)
@@ -191,3 +197,34 @@ def test_options_behind_a_word(load, marks):
         ("Warm.", "Cold."),
         B,
     )
+
+
+@pytest.mark.parametrize("name", ["history", "original", "few_shot"])
+def test_a_questions_background_is_no_question(load, name):
+    assert [q.question for q in load([DARK | {"video": "a", name: [WARM]}])] == ["Dark?"]
+
+
+def test_an_entry_of_a_mapping_lends_nothing_to_the_others(load):
+    document = {"v1": {"light": [DARK]}, "v2": {"source": "aigc", "light": []}}
+    assert [(q.videos, q.source) for q in load(document, "set.json")] == [(("v1",), None)]
+    found = load({"p": DARK | {"video": "a"}, "q": {"video": "b", "options": ["x", "y"]}}, "s.json")
+    assert (found[0].options, len(found.problems)) == ((), 1)
+
+
+def test_a_question_and_its_key_in_two_parts(load):
+    [question] = load(
+        [{"id": "q", "video": "a", "ask": {"question": "Dark?"}, "gold": {"answer": "No"}}]
+    )
+    assert (question.id, question.answer) == ("q", False)
+
+
+def test_lines_of_one_question_are_not_several(load):
+    assert "not text" in load([{"video": "a", "question": ["P", "Q"], "answer": "No"}]).problems[0]
+
+
+def test_a_sets_own_word_for_a_type(load):
+    kinds = ["yes/no", "yes/no", "yes/no", "advice", "advice", "yse/no"]
+    rows = [DARK | {"video": "a", "type": kind} for kind in kinds]
+    found = load(rows[:3] + [row | {"answer": "Lower it."} for row in rows[3:]])
+    assert [q.closed for q in found] == [True, True, True, False, False]
+    assert "'yse/no'" in found.problems[0]

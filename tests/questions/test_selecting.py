@@ -3,6 +3,7 @@
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from videoaesbench.errors import InputError
@@ -80,3 +81,9 @@ def test_dictionaries_and_new_questions(save, tmp_path, monkeypatch):
 def test_what_is_no_set(data, cause):
     with pytest.raises(InputError, match=cause):
         open_set(data)
+
+
+def test_the_rows_of_a_data_frame():
+    row = {"video": Path("a.mp4"), "question": "Which?", "note": float("nan")}
+    [question] = open_set([row | {"options": np.array(["x", "y"]), "answer": np.int64(0)}])
+    assert (question.options, question.answer, question.extra) == (("x", "y"), ("A",), {})

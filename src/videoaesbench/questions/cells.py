@@ -6,7 +6,7 @@ import math
 import re
 import unicodedata
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from typing import Any
 
@@ -85,7 +85,9 @@ def _python_literal(text: str) -> Any:
 
 def as_json(value: object) -> Any:
     """The value as strict JSON can hold it: no bytes, dates, infinities or half characters."""
-    if isinstance(value, dict):
+    if hasattr(value, "tolist"):  # NumPy's arrays and numbers.
+        value = value.tolist()
+    if isinstance(value, Mapping):
         return {as_json(str(name)): as_json(item) for name, item in value.items()}
     if isinstance(value, list | tuple):
         return [as_json(item) for item in value]

@@ -48,7 +48,7 @@ LEVEL, ENTRY = "level_", "entry"
 # Where the best column is empty in a row, these may fill in, though they differ from it elsewhere.
 _STAND_INS = set(map(fold, (*CERTAIN_KEYS, "answer", "reference_answer", "reference")))
 _STAND_INS |= {"image", "imagepath"}
-_MAY_HOLD_TYPES = "type|kind|categ|task|level|entry"
+_MAY_HOLD_TYPES = r"type|kind|categ|task|level\d|entry"
 _OPTION_COLUMN = re.compile(r"(|option|opt|choice|candidate|answer|a(?=\d)|选项)([a-z]|\d\d?)")
 
 

@@ -11,7 +11,7 @@ SOME_CHOICE = "choice"
 
 _SPELLINGS = {
     "type": {
-        "single_choice": "single sc scq single-answer single-select one-choice what/how what how "
+        "single_choice": "single sc scq single-answer single-select one-choice what/how "
         "mcq-single single-mcq multiple-choice-single 单选 单选题",
         "multiple_choice": "multi-select multiple-select multi-answer multiple-answer msq "
         "multiple-answers multiple-response multi-label select-all mcq-multi multi-mcq "

@@ -16,8 +16,7 @@ from videoaesbench.questions.taxonomy import QuestionType
 from videoaesbench.questions.videos import VideoFolders
 from videoaesbench.text import plural
 
-SHOWN_OF_A_KIND = 3
-KINDS_SHOWN = 10
+KINDS_SHOWN = 20
 
 
 @dataclass(frozen=True)
@@ -45,11 +44,6 @@ class BadRow:
 
     def __str__(self) -> str:
         return f"{self.place}: {self.cause}"
-
-    @property
-    def kind(self) -> str:
-        """The cause without the values that it quotes."""
-        return re.sub(r"'.*'|\d+|A to [A-Z]", "", self.cause)
 
 
 @dataclass(frozen=True, repr=False)
@@ -133,13 +127,13 @@ class QuestionSet(Sequence[Question]):
         Subset(n=100, of=1804, by='source=aigc, sample of 100', skipped=0)
         """
         chosen = self.narrow(where, limit, sample, seed, skip_problems)
-        if problems := [row for row in chosen.bad_rows if not row.skipped]:
+        if problems := chosen.problems:
             title = f"{self.name} has {plural(len(problems), 'problem')}:"
             fix = "Mend the file, or add --skip-problems to go on without these rows."
-            raise InputError("\n  ".join([title, *by_kind(problems), *([fix] if chosen else [])]))
+            raise InputError("\n  ".join([title, *by_kind(problems), fix]))
         if not chosen:
             title = f"{self.name} has no question that can be asked"
-            lines = by_kind(chosen.bad_rows)
+            lines = by_kind(chosen.skipped)
             raise InputError("\n  ".join([f"{title}:" if lines else title, *lines]))
         return chosen
 
@@ -227,22 +221,22 @@ class QuestionSet(Sequence[Question]):
         )
 
 
-def by_kind(rows: Iterable[BadRow]) -> list[str]:
-    """The first few rows of each kind, commonest kind first, and how many more there are."""
-    kinds: dict[str, list[BadRow]] = {}
-    for row in rows:
-        kinds.setdefault(row.kind, []).append(row)
+def by_kind(lines: Iterable[str], most: int = 3) -> list[str]:
+    """The first few messages of each kind, commonest kind first, and how many more there are."""
+    kinds: dict[str, list[str]] = {}
+    for line in lines:  # A kind is a message without its place, and the values that it quotes.
+        kinds.setdefault(re.sub(r"^.*?: |'.*'|\d+|A to [A-Z]", "", line), []).append(line)
     groups = sorted(kinds.values(), key=len, reverse=True)
-    lines: list[str] = []
+    shown = []
     for group in groups[:KINDS_SHOWN]:
-        lines += map(str, group[:SHOWN_OF_A_KIND])
-        if rest := group[SHOWN_OF_A_KIND:]:
-            lines.append(f"  and {len(rest):,} more like these")
+        shown += group[:most] + [f"  and {len(group) - most:,} more like these"] * (
+            len(group) > most
+        )
     if others := sum(map(len, groups[KINDS_SHOWN:])):
-        lines.append(f"and {others:,} of other kinds")
-    if len(lines) != sum(map(len, groups)):
-        lines.append("`videoaesbench check --json` names every row.")
-    return lines
+        shown.append(f"and {others:,} of other kinds")
+    if others or (groups and len(groups[0]) > most):
+        shown.append("`videoaesbench check --json` names them all.")
+    return shown
 
 
 def _texts(value: object) -> list[str]:

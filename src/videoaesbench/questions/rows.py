@@ -19,7 +19,7 @@ from videoaesbench.questions.cells import (
     quoted,
 )
 from videoaesbench.questions.choices import OptionList, is_truth_pair, read_options, split_question
-from videoaesbench.questions.columns import NAMES, Layout, named, understand
+from videoaesbench.questions.columns import Layout, understand
 from videoaesbench.questions.ids import row_ids
 from videoaesbench.questions.labels import SOME_CHOICE, known_label, label_text
 from videoaesbench.questions.question import LETTERS, QUESTION_FIELDS, Choice, Question
@@ -89,6 +89,7 @@ class _RowReader:
 
     def __post_init__(self) -> None:
         self._used = self.layout.field_of()
+        self._type_counts = Counter(label_text(self._cell(row, "type")) for row in self.table.rows)
         self.ids = row_ids(self.table, self.layout)
         self.id_column = next(iter(self.layout.columns["id"]), None)
 
@@ -201,8 +202,8 @@ class _RowReader:
     def _type_label(self, row: TableRow) -> str | None:
         given = self.layout.one_type or label_text(self._cell(row, "type"))
         label = known_label("type", given)
-        # A column that only happens to hold types may hold other things too.
-        if given and not label and named(self.layout.columns["type"], NAMES["type"]):
+        # A name that other rows have too is the set's own word, such as "suggestion", not a slip.
+        if given and not label and (self.layout.own or self._type_counts[given] == 1):
             raise ValueError(
                 f"the type {quoted(given)} is not one of {', '.join(QuestionType)}. "
                 "To let the options and the key tell, add --field type="

@@ -37,9 +37,9 @@ class TableRow:
 
     @classmethod
     def of(cls, place: str, record: object) -> Self:
-        if not isinstance(record, Mapping):
+        if not isinstance(record, dict):
             return cls(place, {}, f"expected an object with named fields, not {quoted(record)}")
-        return cls(place, {str(name): value for name, value in record.items()})
+        return cls(place, record)
 
     def first(self, columns: Sequence[str]) -> Any:
         """The value in the first of these columns that has one."""
@@ -116,8 +116,9 @@ def table_of(records: Sequence[object], name: str) -> DataTable:
         _check_nesting(records)
     except ValueError as error:
         raise InputError(f"{name}: {error}") from None
-    rows = [TableRow.of(f"row {number}", record) for number, record in enumerate(records, 1)]
-    return DataTable(name, hashlib.sha256(json.dumps(as_json(records)).encode()).hexdigest(), rows)
+    plain = as_json(records)
+    rows = [TableRow.of(f"row {number}", record) for number, record in enumerate(plain, 1)]
+    return DataTable(name, hashlib.sha256(json.dumps(plain).encode()).hexdigest(), rows)
 
 
 def joined(shards: Sequence[DataTable]) -> DataTable:

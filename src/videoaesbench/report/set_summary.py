@@ -7,6 +7,7 @@ from rich.console import Console
 from rich.table import Column, Table
 from rich.text import Text
 
+from videoaesbench.questions.question_set import by_kind
 from videoaesbench.text import one_line, plural, printable
 
 _MOST_VALUES = 20
@@ -27,10 +28,10 @@ def print_check(found: Mapping[str, Any], console: Console) -> None:
     _print_rows(["Counts", ""], rows, console)
     paper = [(row["name"], f"{row['ours']:,}", f"{row['paper']:,}") for row in found["paper"] or ()]
     _print_rows(["Beside the paper", "Here", "Reported"], paper, console)
-    for title, lines in (("Can't be asked", found["skipped"]), ("Problems", found["problems"])):
+    for title, lines in (("Skipped", found["skipped"]), ("Problems", found["problems"])):
         if lines:
             console.print(Text(f"\n{title} ({len(lines):,})", "bold"))
-            console.out(printable("\n".join(lines)), highlight=False)
+            console.out(printable("\n".join(by_kind(lines, _MOST_VALUES))), highlight=False)
     if not found["problems"]:
         console.print("\nNo problems found.")
 
