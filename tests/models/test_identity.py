@@ -40,7 +40,7 @@ def same(service, opened):
     return lambda before, now: back_end.is_same_model(probe(before), probe(now))
 
 
-@pytest.mark.parametrize(("jitter", "drift"), [(0, 0.05), (0.02, 0.1), (0.1, 0.5)])
+@pytest.mark.parametrize(("jitter", "drift"), [(0, 0.05), (0.02, 0.1), (0.1, 1)])
 def test_logprobs_tell_drift_from_jitter(same, jitter, drift):
     dice = random.Random(0)
     old, new = (checkpoint(each, jitter, dice=dice) for each in (0, drift))

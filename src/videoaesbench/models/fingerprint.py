@@ -22,7 +22,7 @@ FEW_TOKENS = 16  # The lowest limit that every service takes.
 NAME_PROBES = (Request((SAY_OK,), max_tokens=FEW_TOKENS),)
 WEIGHT_PROBES = tuple(Request((_STORY,), draw=n, logprobs=True, max_tokens=128) for n in range(2))
 
-_LEAST_SHIFT = 0.02  # In log-probability. Less is rounding, even where the twins agree exactly.
+_LEAST_SHIFT = 0.01  # In log-probability. Less is rounding, even where the twins agree exactly.
 _UNLIKELY = -7.0  # Log-probabilities below this are mostly noise.
 _TELLING_LENGTH = 40  # Characters that two texts don't share by chance.
 
