@@ -39,7 +39,9 @@ def stated(outline: Outline) -> Pick | None:
         else:
             outranked = held.force - new.force >= (1 if new.force is Force.ASIDE else 2)
             disputed = disputed or not outranked
-    return Pick("contradiction") if disputed else held and _amended(held.pick, outline)
+    if held is None:
+        return None
+    return Pick("contradiction") if disputed else _amended(held.pick, outline)
 
 
 def _replaces(new: Statement, held: Statement, outline: Outline) -> bool:
