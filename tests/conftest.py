@@ -51,7 +51,7 @@ def service(monkeypatch):
     for name in list(os.environ):
         if name.startswith(("OPENAI_", "ANTHROPIC_", "GOOGLE_", "GEMINI_")):
             monkeypatch.delenv(name)
-    monkeypatch.setattr("videoaesbench.runs.sending.sender.FIRST_WAIT", 0.002)
+    monkeypatch.setattr("videoaesbench.runs.retries.FIRST_WAIT", 0.002)
     server = Service()
     yield server
     server.close()

@@ -82,6 +82,8 @@ HANG, DROP, TRICKLE, JUNK = "hang", "drop", "trickle", "junk"
 
 
 def plainly(seen):
+    if seen.judging and "begins ===\n\n===" in seen.text:
+        return Say("It says nothing.\nScore: 0")
     if seen.judging:
         return Say("Close to the reference.\nScore: 2")
     return Say("True" if "True or False" in seen.text else "A")

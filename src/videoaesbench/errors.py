@@ -12,6 +12,14 @@ class Unfinished(InputError):
     """There is no result yet, and the same command can still give one."""
 
 
+class GateFailed(Exception):
+    """The work was done, and its `result` fails a gate that the user set, such as `fail_under`."""
+
+    def __init__(self, message: str, result: object) -> None:
+        super().__init__(message)
+        self.result = result
+
+
 @contextmanager
 def needs_extra(extra: str) -> Iterator[None]:
     """Turn a failed import of an optional package into the command that installs it."""

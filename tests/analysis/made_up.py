@@ -6,8 +6,8 @@ from videoaesbench.analysis.summary import summarise
 from videoaesbench.grading.grade import Grade, Status
 from videoaesbench.questions.question import Question
 from videoaesbench.questions.taxonomy import ASPECT_OF, DIMENSIONS, SOURCES, QuestionType
-from videoaesbench.runs.settings import Settings
 from videoaesbench.tasks.quiz.run import DataInfo, Run, RunInfo
+from videoaesbench.tasks.quiz.settings import Settings
 
 SINGLE, MULTIPLE, TRUE_FALSE, OPEN = QuestionType
 KEYS = {SINGLE: ("A",), MULTIPLE: ("A", "B"), TRUE_FALSE: True, OPEN: "Warm, low light."}

@@ -38,7 +38,7 @@ def test_a_run_writes_the_files_and_the_summary_of_the_design(data):
     assert done.exit_code == 0
     assert summary == json.loads(Path("run/summary.json").read_text())
     assert (summary["complete"], summary["overall"]) == (True, None)
-    assert summary["status"] == {"graded": 6, "no_answer": 0, "failed": 0, "unjudged": 2}
+    assert {name: n for name, n in summary["status"].items() if n} == {"graded": 6, "unjudged": 2}
     assert summary["closed"].keys() >= {"n", "of", "accuracy", "ci95"}
     assert read_rows("run/results.jsonl")[0].keys() >= {"id", "status", "reply", "chosen", "score"}
     assert Path("run/report.html").stat().st_size

@@ -59,7 +59,7 @@ def test_a_run_of_format_1_opens_whole_and_its_replies_are_still_found(tmp_path,
 
     stored = videoaesbench.load_run("run")
     again = videoaesbench.evaluate(
-        "questions.jsonl", "baseline:random", judge="baseline:random", out="run"
+        "questions.jsonl", "baseline:random", judge="baseline:random", audit=0, out="run"
     )
 
     assert [(g.id, g.reply, g.score) for g in stored.grades] == [

@@ -12,7 +12,7 @@ from PIL import Image
 from videoaesbench.grading.grade import AuditResult, Grade, Status, Verdict
 from videoaesbench.report import page as report_page
 from videoaesbench.report.page import write_report
-from videoaesbench.runs.calls import Clip
+from videoaesbench.runs.views import Clip
 from videoaesbench.tasks.quiz.plan import frames_shown
 from videoaesbench.video.encode import write_video
 from videoaesbench.video.frame import Sampling

@@ -7,7 +7,7 @@ import sys
 import numpy as np
 import pytest
 
-from videoaesbench.api import work
+import videoaesbench as work
 from videoaesbench.api.review import open_review
 from videoaesbench.review.app import Page, make_app
 from videoaesbench.review.guard import Guard

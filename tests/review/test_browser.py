@@ -5,7 +5,7 @@ from pathlib import Path
 
 from browser import browser, page  # noqa: F401
 
-from videoaesbench.api import work
+import videoaesbench as work
 from videoaesbench.api.review import export_accepted
 from videoaesbench.tasks.quiz.run import load_run
 

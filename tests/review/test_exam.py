@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from videoaesbench.api import work
+import videoaesbench as work
 from videoaesbench.errors import InputError
 from videoaesbench.report.page import write_report
 from videoaesbench.tasks.quiz.run import load_run

@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from videoaesbench.api import work
+import videoaesbench as work
 from videoaesbench.errors import InputError
 from videoaesbench.review.decisions import Reviews, add_peoples_grades, clean_name, file_stem
 from videoaesbench.tasks.quiz.run import claim, load_run

@@ -18,7 +18,7 @@ def generous(request):
 
 
 def test_the_score_is_half_the_mean_over_judges_and_rounds_with_every_verdict_kept(data):
-    result = score(data, REPLIES, judge=[strict, generous], rounds=3, where=OPEN)
+    result = score(data, REPLIES, judge=[strict, generous], rounds=3, where=OPEN, audit=0)
 
     assert [grade.score for grade in result.grades] == [1, 0.5]
     verdicts = by_id(result)["q7"].verdicts

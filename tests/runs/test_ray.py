@@ -11,9 +11,9 @@ import pytest
 from support import COMMAND, question_rows, read_rows, write_rows
 
 from videoaesbench import CallError, Fault, InputError, evaluate, load_run
-from videoaesbench.runs.calls import Clip, View
 from videoaesbench.runs.on_ray.cluster import head_environment
 from videoaesbench.runs.on_ray.replica import Replica
+from videoaesbench.runs.views import Clip, View
 from videoaesbench.video.frame import Sampling
 
 MODEL = """

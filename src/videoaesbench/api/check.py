@@ -3,11 +3,12 @@
 from collections.abc import Mapping
 from typing import Any
 
-from videoaesbench.api.work import Data, open_set
+from videoaesbench.api.sets import whole_set
 from videoaesbench.questions.describe import describe
-from videoaesbench.runs.calls import Clip
-from videoaesbench.runs.options import check_options, pick
+from videoaesbench.questions.open import Data
+from videoaesbench.runs.config import CheckConfig
 from videoaesbench.runs.progress import Progress
+from videoaesbench.runs.views import Clip
 from videoaesbench.tasks.quiz.plan import find_videos
 from videoaesbench.video.frame import Sampling, VideoError
 from videoaesbench.video.pool import FramePool
@@ -15,15 +16,17 @@ from videoaesbench.video.pool import FramePool
 
 def check_set(data: Data, options: Mapping[str, Any], with_videos: bool = True) -> dict[str, Any]:
     """Describe the set, and list every problem at once."""
-    given = check_options(options)
-    questions = open_set(data, given, with_videos)
+    given = CheckConfig.of(options)
+    questions = whole_set(data, given, with_videos)
     if len(questions):
-        questions = questions.narrow(**pick(given, "where", "limit"))
+        questions = questions.narrow(
+            given.where, given.limit, given.sample, given.seed, given.skip_problems
+        )
     problems = list(questions.problems)
     if with_videos:
         videos = find_videos(questions)
         problems += videos.problems.values()
-        problems += _unreadable(videos.found, Sampling(**pick(given, "frames", "fps", "max_side")))
+        problems += _unreadable(videos.found, given.sampling)
     if not len(questions) and not problems:
         problems.append(f"{questions.origin}: it has no question that can be asked.")
     return {

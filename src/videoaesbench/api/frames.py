@@ -6,14 +6,13 @@ from pathlib import Path
 from typing import Any
 
 from videoaesbench.files import write_atomic
-from videoaesbench.runs.options import check_options
+from videoaesbench.runs.config import FrameOptions
 from videoaesbench.text import slug
-from videoaesbench.video.frame import Sampling
 from videoaesbench.video.pool import read_frames
 
 
 def write_frames(video: Path, out: Path, options: Mapping[str, Any]) -> list[dict[str, Any]]:
-    frames = read_frames(video, Sampling(**check_options(options)))
+    frames = read_frames(video, FrameOptions.of(options).sampling)
     name = slug(video.name).replace(".", "-")
     # Frames left from other settings would pass for ones that the model gets.
     earlier = re.compile(rf"{re.escape(name)}_\d{{4}}_\d+\.\d{{3}}s\.jpg")

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from videoaesbench.api import work
+from videoaesbench.api.scoring import score
 from videoaesbench.errors import InputError
 from videoaesbench.files import write_atomic
 from videoaesbench.grading.score import HUMAN
@@ -41,7 +41,7 @@ class HumanRuns:
         rows = (to_json({"id": id, "reply": reply}) for id, reply in replies.items())
         write_atomic(folder / ANSWERS, "".join(rows))
         name = f"{HUMAN}:{person}"
-        work.score(asked, folder / ANSWERS, out=folder, name=name, quiet=True)
+        score(asked, folder / ANSWERS, out=folder, name=name, quiet=True)
         Progress().note(f"{name} has answered {len(replies):,} of {len(asked):,}: {folder}")
 
     def _is_current(self, folder: Path, replies: Mapping[str, str]) -> bool:

@@ -8,8 +8,9 @@ from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
-from videoaesbench.api import work
 from videoaesbench.api.human_runs import HumanRuns
+from videoaesbench.api.sets import select, whole_set
+from videoaesbench.api.stored import load_run
 from videoaesbench.errors import InputError
 from videoaesbench.output_file import OutputFile
 from videoaesbench.questions.question import Question
@@ -22,9 +23,9 @@ from videoaesbench.review.decisions import REVIEWS, Mode, Reviews, can_be_graded
 from videoaesbench.review.desk import Review
 from videoaesbench.review.exam import ExamDesk
 from videoaesbench.review.grade import GradeDesk
-from videoaesbench.runs.calls import Clip
-from videoaesbench.runs.options import check_options, pick
+from videoaesbench.runs.config import SetOptions
 from videoaesbench.runs.progress import Progress
+from videoaesbench.runs.views import Clip
 from videoaesbench.tasks.quiz import run as files
 from videoaesbench.tasks.quiz.plan import find_videos
 from videoaesbench.text import plural, slug
@@ -54,7 +55,7 @@ def open_review(
     **options: Any,
 ) -> Review:
     """`target` is a run's folder or a set. `options` are those of `load_questions`."""
-    given = check_options(options)
+    given = SetOptions.of(options)
     name = None if name is None else clean_name(name)
     if _is_run(target):
         if mode not in (None, "grade"):
@@ -91,7 +92,7 @@ def export_accepted(
     """Write the drafts that `reviewers` people accepted, if any, and describe the check."""
     if _is_run(data):
         raise InputError(f"{data} is a run, and --export takes a set of drafts.")
-    found = _open(data, check_options(options))
+    found = _open(data, SetOptions.of(options))
     folder = reviews or _beside(found.whole)
     if not folder.is_dir():
         raise InputError(f"nobody has checked {data}: there is no {folder}. Give --reviews DIR.")
@@ -119,13 +120,13 @@ def _is_run(target: str) -> bool:
     return os.path.isfile(Path(target, files.INFO).expanduser())  # noqa: PTH113 - any name will do
 
 
-def _open(data: str, options: Mapping[str, Any]) -> _Set:
+def _open(data: str, options: SetOptions) -> _Set:
     progress = Progress()
-    whole = work.open_set(data, options)
-    chosen = work.select(whole, options, progress)
+    whole = whole_set(data, options)
+    chosen = select(whole, options, progress)
     videos = find_videos(whole)
     found = _Set(whole, chosen, videos.found)
-    problems = list(filter(None, map(videos.problem, chosen)))
+    problems = list(filter(None, (videos.problem(q.videos) for q in chosen)))
     if len(problems) == len(chosen):
         raise InputError(problems[0])
     if problems:
@@ -156,35 +157,35 @@ def _writable(folder: Path) -> Reviews:
     return Reviews(folder)
 
 
-def _grading(folder: Path, name: str | None, options: Mapping[str, Any]) -> Review:
+def _grading(folder: Path, name: str | None, options: SetOptions) -> Review:
     run = files.load_run(folder)
     grades = {grade.id: grade for grade in run.grades}
     gradable = QuestionSet(tuple(q for q in run.questions if can_be_graded(q, grades[q.id])))
     if not gradable:
         raise InputError(f"{folder} has no open-ended reply to grade.")
-    chosen = gradable.select(**pick(options, "where", "limit"))
+    chosen = gradable.select(options.where, options.limit)
     desk = GradeDesk(((q, grades[q.id]) for q in chosen), _writable(folder / REVIEWS))
     return Review(desk, _videos_of(run, options), partial(_update_run, folder), name)
 
 
-def _videos_of(run: files.Run, options: Mapping[str, Any]) -> Callable[[str], Path]:
+def _videos_of(run: files.Run, options: SetOptions) -> Callable[[str], Path]:
     """Where the run found a video or, if it has moved or was never needed, where its set has it."""
 
     @cache
     def source() -> QuestionSet:
-        if "videos" in options:
-            return work.open_set(run.folder / files.ASKED, pick(options, "videos"))
-        return work.open_set(run.info.data.origin, options)
+        if options.videos:
+            return whole_set(run.folder / files.ASKED, SetOptions(videos=options.videos))
+        return whole_set(run.info.data.origin, options)
 
     def locate(name: str) -> Path:
         clip = run.videos.get(name)
-        stayed = clip and clip.path.is_file() and "videos" not in options
+        stayed = clip and clip.path.is_file() and not options.videos
         path = clip.path if clip and stayed else source().locate(name)
         if clip and content_hash(path) != clip.digest:
             raise InputError(f"{path} is not the video that the model saw. Give --videos.")
         return path
 
-    if "videos" in options:
+    if options.videos:
         source()  # A wrong --videos is refused at the start.
     return locate
 
@@ -192,7 +193,7 @@ def _videos_of(run: files.Run, options: Mapping[str, Any]) -> Callable[[str], Pa
 def _update_run(folder: Path) -> None:
     with files.claim(folder):
         stored = files.load_run(folder)
-        run = work.load_run(stored)
+        run = load_run(stored)
         if run.grades != stored.grades:
             files.save_run(run)
         if not (folder / files.REPORT).exists():

@@ -1,210 +1,155 @@
-"""Loading a set, running a model, scoring replies and comparing runs.
+"""Running models on a set. Each option of `run` is a keyword here; see `RunConfig`."""
 
-Statistics and reports are imported where they are used, so that they don't delay the first call.
-"""
-
-import os
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from contextlib import closing
-from dataclasses import replace
-from functools import partial
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, Unpack
+from typing import Any
 
 from videoaesbench.api.results import Comparison, Result
-from videoaesbench.errors import InputError
-from videoaesbench.models.base import Reply
+from videoaesbench.api.sets import select, whole_set
+from videoaesbench.api.stored import compare, store
+from videoaesbench.errors import GateFailed, InputError, Unfinished
+from videoaesbench.grading.controls import Control
+from videoaesbench.jsonfiles import as_json
 from videoaesbench.models.registry import ModelLike
-from videoaesbench.questions.demo import DEMO
-from videoaesbench.questions.load import read_questions
-from videoaesbench.questions.predictions import predictions_in, read_predictions
-from videoaesbench.questions.question_set import QuestionSet
-from videoaesbench.runs.calls import Failure, Outcome
-from videoaesbench.runs.options import (
-    DataOptions,
-    Options,
-    ScoreOptions,
-    check_options,
-    command_line,
-    pick,
-)
+from videoaesbench.questions.open import Data
+from videoaesbench.report.page import write_report
+from videoaesbench.runs.config import ModelConfig, ModelOptions
+from videoaesbench.runs.folder import REPORT
 from videoaesbench.runs.progress import Progress
-from videoaesbench.tasks.quiz import run as files
-from videoaesbench.tasks.quiz.estimate import estimate_run
-from videoaesbench.tasks.quiz.evaluation import resummarise, run_model, score_replies
-from videoaesbench.tasks.quiz.job import Job, make_job
-from videoaesbench.tasks.quiz.naming import default_folder
+from videoaesbench.runs.respondents import open_respondents
+from videoaesbench.runs.runtime import Runtime, open_runtime
+from videoaesbench.tasks.quiz.config import RescoreConfig, RunConfig, read_study
+from videoaesbench.tasks.quiz.evaluation import Evaluation
+from videoaesbench.tasks.quiz.judging import Panel
 from videoaesbench.tasks.quiz.run import Run
-from videoaesbench.text import plural
+from videoaesbench.tasks.quiz.sweep import Sweep, estimate_runs, plan_runs
+from videoaesbench.text import slug
 
-Data = str | Path | QuestionSet | None
-Judges = ModelLike | Sequence[ModelLike] | None
-RunLike = str | Path | Run
-
-_SLOW_REPORT_VIDEOS = 200
+AnyModel = ModelLike | ModelConfig | Mapping[str, object]
+Models = AnyModel | Sequence[AnyModel]
 
 
-def load_questions(data: Data = None, **options: Unpack[DataOptions]) -> QuestionSet:
-    """`data` is a question file, "hf:OWNER/NAME", "demo", or None for the official set."""
-    given = check_options(options)
-    return replace(select(open_set(data, given), given), loaded_with=given)
-
-
-def evaluate(
-    data: Data,
-    model: ModelLike,
-    *,
-    judge: Judges = None,
-    out: str | Path | None = None,
-    **options: Unpack[Options],
-) -> Result:
+def evaluate(data: Data, model: AnyModel, **options: object) -> Result:
     """Ask `model` every question, and grade its replies. Calling it again finishes the run.
 
-    A model or a judge is a spec, or a function from a `Request` to text. A function's stored
-    replies are reused only under a `name`. Raises `InputError` for bad input or set-up.
+    A model or a judge is a spec, a function from a `Request` to text, a `Model` or a `ModelConfig`.
+    Raises `InputError` for bad input or set-up, and `GateFailed` for a score below `fail_under`.
+
+    >>> evaluate("demo", "baseline:random", frames=4, out="runs/chance").accuracy
     """
-    questions, job, folder, given = prepare(data, model, judge, out, options)
-    assert job.model
-    words = ["run", questions.origin, "--model", job.settings.model]
-    return _finish(
-        job,
-        folder,
-        words,
-        {**questions.loaded_with, **given},
-        partial(run_model, questions, job.model),
-    )
+    config = RunConfig.of({**options, "model": [model]})
+    if len(config.frames) > 1:
+        raise InputError("evaluate takes one number of frames. Give several to sweep.")
+    return _evaluate(data, config)
+
+
+def sweep(data: Data, models: Models, **options: object) -> Comparison:
+    """`evaluate` each model at each number of `frames`, in folders of their own under `out`.
+
+    >>> sweep("demo", ["local:step-1000", "local:step-2000"], frames=[4, 16])
+    """
+    config = RunConfig.of({**options, "model": models})
+    if not config.is_sweep:
+        raise InputError("a sweep needs two models or more, or several numbers of frames.")
+    return _sweep(data, config)
+
+
+def run(
+    data: Data = None, *, study: str | Path | None = None, **options: object
+) -> Result | Comparison:
+    """What the command does: `evaluate` or `sweep`. Keywords override those of a `study` file.
+
+    >>> run("demo", model="baseline:random")
+    """
+    data, config = _with_study(data, study, options)
+    return _sweep(data, config) if config.is_sweep else _evaluate(data, config)
 
 
 def estimate(
-    data: Data,
-    model: ModelLike,
+    data: Data = None,
+    model: Models | None = None,
     *,
-    judge: Judges = None,
-    out: str | Path | None = None,
-    **options: Unpack[Options],
+    study: str | Path | None = None,
+    **options: object,
 ) -> dict[str, Any]:
-    """The first request of that `evaluate`, and its calls, tokens and cost. Sends nothing."""
-    questions, job, folder, _ = prepare(data, model, judge, out, options)
-    assert job.model
-    return estimate_run(questions, job.model, job, folder)
+    """The first request of that `run`, and its calls, tokens and cost. Sends nothing."""
+    data, config = _with_study(data, study, {**options, "model": model})
+    config = config.model_copy(update={"max_cost": None, "ray": None})
+    with _planned(data, config) as (planned, runtime):
+        return as_json(estimate_runs(planned, config, runtime))
 
 
-def score(
-    data: Data,
-    predictions: str | Path | Mapping[str, str],
-    *,
-    judge: Judges = None,
-    out: str | Path | None = None,
-    **options: Unpack[ScoreOptions],
-) -> Result:
-    """Grade replies made elsewhere: a file of them, or a mapping from id to reply."""
-    given = check_options(options)
-    source = "predictions" if isinstance(predictions, Mapping) else str(predictions)
-    job = make_job(None, _listed(judge), {"name": f"predictions:{source}"} | given)
-    whole = open_set(data, given, need_videos=False)
-    questions = select(whole, given, job.progress)
-    replies = _read_replies(predictions, whole, given.get("fields"), job.progress)
-    job.progress.note_ids("No reply for", [q.id for q in questions if q.id not in replies])
-    folder = _folder(out, questions, job)
-    if Path(source).resolve() == (folder / files.RESULTS).resolve():
-        raise InputError(f"{source} would be overwritten by its own scores. Choose another --out.")
-    words = ["score", questions.origin, source]
-    repeated = {**questions.loaded_with, **given}
-    repeated.pop("videos", None)  # The command needs none, and has no such option.
-    return _finish(job, folder, words, repeated, partial(score_replies, questions, replies))
+def conduct(sweep: Sweep) -> list[Result]:
+    """The results of those runs that met no error, in the order of the plan."""
+    results: dict[Evaluation, Result] = {}
+
+    def save(evaluation: Evaluation, ended: Run) -> None:
+        results[evaluation] = store(ended, evaluation.engine, sweep.config.out is not None)
+
+    sweep.conduct(save)
+    return [results[run] for run in sweep.runs if run not in sweep.errors]
 
 
-def load_run(run: RunLike) -> Result:
-    """A stored run, with any grades that people have given since it was made."""
-    return Result(**vars(resummarise(run if isinstance(run, Run) else files.load_run(run))))
-
-
-def compare(*runs: RunLike | Iterable[RunLike]) -> Comparison:
-    """Rank runs, given as results or folders, on the questions that all of them scored."""
-    listed = [
-        each for run in runs for each in ([run] if isinstance(run, str | Path | Run) else run)
+def check_gate(config: RescoreConfig, results: Sequence[Result], whole: object) -> None:
+    """An incomplete run has no score to hold against the gate, and says so itself."""
+    if config.fail_under is None or not all(result.complete for result in results):
+        return
+    low = [
+        f"{result.name} scored {result.accuracy:.2f}"
+        if result.accuracy is not None
+        else result.name
+        for result in results
+        if result.accuracy is None or result.accuracy < config.fail_under
     ]
-    if len(listed) < 2:
-        raise InputError("compare needs two runs or more.")
-    from videoaesbench.report.comparison import comparison_of
-
-    return Comparison(comparison_of([load_run(run) for run in listed]))
+    if low:
+        raise GateFailed(f"{', '.join(low)}, short of --fail-under {config.fail_under:g}.", whole)
 
 
-def open_set(data: Data, options: Mapping[str, Any], need_videos: bool = True) -> QuestionSet:
-    """The whole set, bad rows and all."""
-    if isinstance(data, QuestionSet):
-        if options.keys() & {"videos", "fields"}:
-            raise InputError(
-                "this set is already loaded: give videos and fields to load_questions."
-            )
-        return data
-    if data == "demo":
-        return replace(read_questions(DEMO), name="demo", origin="demo")
-    return read_questions(data, need_videos=need_videos, **pick(options, "videos", "fields"))
+def _with_study(
+    data: Data, study: str | Path | None, options: Mapping[str, object]
+) -> tuple[Data, RunConfig]:
+    stated = read_study(study) if study else {}
+    its_data = stated.pop("data", None)
+    config = RunConfig.of(stated | {name: v for name, v in options.items() if v is not None})
+    if not config.model:
+        raise InputError("name a model with --model, such as --model baseline:random.")
+    return its_data if data is None else data, config
 
 
-def select(
-    questions: QuestionSet, options: Mapping[str, Any], progress: Progress | None = None
-) -> QuestionSet:
-    questions.require_valid()
-    if questions.skipped and progress:
-        progress.note(f"Leaving out {plural(len(questions.skipped), 'row')} that can't be asked:")
-        progress.notes(questions.skipped, most=5)
-    return questions.select(**pick(options, "where", "limit"))
+@contextmanager
+def _planned(data: Data, config: RunConfig) -> Iterator[tuple[list[Evaluation], Runtime]]:
+    models = open_respondents(config.model, config.given(ModelOptions), config.seed)
+    panel = Panel.of(config, models)
+    with open_runtime(config, *dict.fromkeys([*models, *panel.judges.values()])) as runtime:
+        whole = whole_set(data, config, need_videos=config.control is not Control.BLIND)
+        yield plan_runs(select(whole, config, runtime.progress), config, models, panel), runtime
 
 
-def prepare(
-    data: Data, model: ModelLike, judge: Judges, out: str | Path | None, options: Options
-) -> tuple[QuestionSet, Job, Path, dict[str, Any]]:
-    given = check_options(options)
-    job = make_job(model, _listed(judge), given)
-    whole = open_set(data, given, need_videos=job.settings.control != "blind")
-    questions = select(whole, given, job.progress)
-    return questions, job, _folder(out, questions, job), given
+def _evaluate(data: Data, config: RunConfig) -> Result:
+    with _planned(data, config) as (planned, runtime):
+        (result,) = conduct(Sweep(planned, config, runtime))
+    check_gate(config, [result], result)
+    return result
 
 
-def _listed(judge: Judges) -> list[ModelLike]:
-    if isinstance(judge, Sequence) and not isinstance(judge, str):
-        return list(judge)
-    return [] if judge is None else [judge]
-
-
-def _folder(out: str | Path | None, questions: QuestionSet, job: Job) -> Path:
-    return default_folder(questions, job.settings) if out is None else Path(out).expanduser()
-
-
-def _read_replies(
-    predictions: str | Path | Mapping[str, str],
-    questions: QuestionSet,
-    fields: Mapping[str, str] | None,
-    progress: Progress,
-) -> dict[str, Outcome]:
-    if isinstance(predictions, Mapping):
-        found = predictions_in(predictions, questions)
-    else:
-        found = read_predictions(predictions, questions, fields)
-    progress.note_ids("The set has no question for", found.unknown)
-    progress.note_ids("There are several rows, which agree, for", found.repeated)
-    failures: dict[str, Outcome] = {id: Failure(cause) for id, cause in found.failed.items()}
-    return failures | {id: Reply(text) for id, text in found.replies.items()}
-
-
-def _finish(
-    job: Job,
-    folder: Path,
-    words: Sequence[str],
-    options: Mapping[str, Any],
-    work: Callable[[Job, Path, str], Run],
-) -> Result:
-    command = command_line(
-        words, {"judge": job.settings.judges, **options, "out": os.fspath(folder)}
-    )
-    with closing(job), files.claim(folder):
-        run = work(job, folder, command)
-        from videoaesbench.report.page import write_report
-
-        if len(run.videos) > _SLOW_REPORT_VIDEOS:
-            job.progress.note("Writing the report.")
-        write_report([run], folder / files.REPORT)
-    return Result(**vars(run))
+def _sweep(data: Data, config: RunConfig) -> Comparison:
+    with _planned(data, config) as (planned, runtime):
+        whole = Sweep(planned, config, runtime)
+        results = conduct(whole)
+    progress = Progress(config.quiet)
+    progress.notes(list(dict.fromkeys(n for result in results for n in result.summary["notes"])))
+    scored = [result for result in results if result.accuracy is not None]
+    if len(scored) < 2:
+        unfinished = all(isinstance(error, Unfinished) for error in whole.errors.values())
+        kind = Unfinished if unfinished else InputError
+        raise kind(f"only {len(scored)} of {len(planned)} models have a score to compare.")
+    default = Path("runs", f"{slug(scored[0].info.data.name)}-sweep.html")
+    report = config.out.expanduser() / REPORT if config.out else default
+    write_report(scored, report)
+    progress.note(f"Report: {report}")
+    complete = len(scored) == len(planned) and all(result.complete for result in scored)
+    folders = [str(result.folder) for result in scored]
+    comparison = Comparison(compare(scored).summary | {"complete": complete, "folders": folders})
+    check_gate(config, scored if complete else [], comparison)
+    return comparison

@@ -3,16 +3,14 @@
 Commands import the library inside their bodies, so that `--help` loads nothing heavy.
 """
 
-import atexit
-import gc
 import io
 import sys
-import threading
 from typing import Annotated
 
 import typer
 
 from videoaesbench.cli import authoring, results, review, running, sets
+from videoaesbench.cli.options import GroupedHelp
 from videoaesbench.cli.output import explained
 
 app = typer.Typer(
@@ -25,6 +23,7 @@ app = typer.Typer(
 for command in (
     running.run,
     running.score,
+    running.rescore,
     sets.check,
     sets.frames,
     results.compare,
@@ -35,7 +34,7 @@ for command in (
     review.review,
     sets.cache,
 ):
-    app.command()(explained(command))
+    app.command(cls=GroupedHelp)(explained(command))
 
 
 def _show_version(asked: bool) -> None:
@@ -54,21 +53,11 @@ def _about(
 ) -> None:
     """Measure how well a video model sees composition, light, colour and mood.
 
-    Exit status: 0 all done, 1 incomplete, 2 bad input or set-up.
+    Exit status: 0 all done, 1 incomplete, 2 bad input or set-up, 3 done but a gate failed.
     """
 
 
-def _spare_the_collector() -> None:
-    """Searching an SDK's classes for garbage, at start and exit, is a fifth of a short run."""
-    gc.disable()
-    later = threading.Timer(2, gc.enable)
-    later.daemon = True
-    later.start()
-    atexit.register(gc.freeze)
-
-
 def main() -> None:
-    _spare_the_collector()
     if isinstance(sys.stdout, io.TextIOWrapper):  # A pipe on Windows can't hold every character.
         sys.stdout.reconfigure(errors="backslashreplace")
     app(prog_name="videoaesbench")

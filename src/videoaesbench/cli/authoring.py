@@ -1,12 +1,15 @@
 """`probe`, `label` and `draft`."""
 
+from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from videoaesbench.cli import options as o
 from videoaesbench.cli.output import INCOMPLETE, prints_aside, show_line
+from videoaesbench.runs.config import SPECS
+from videoaesbench.tasks.config import DraftConfig, LabelConfig
 from videoaesbench.text import plural
 
 if TYPE_CHECKING:
@@ -15,7 +18,7 @@ if TYPE_CHECKING:
 _PROBES_FOR_A_THRESHOLD = 80  # Half are on its curve, so ten at each of four strengths.
 
 VideoFiles = Annotated[list[Path], typer.Argument(metavar="VIDEO...", help="Files or folders.")]
-OneModel = Annotated[str, typer.Option(metavar="SPEC", help=f"{o.SPECS}.")]
+OneModel = Annotated[str, typer.Option(metavar="SPEC", help=f"{SPECS}.")]
 OutFile = Annotated[Path, typer.Option(metavar="FILE", help="The question file to write (.jsonl).")]
 
 
@@ -57,42 +60,29 @@ def probe(
         raise typer.Exit(INCOMPLETE)
 
 
+@o.with_options(LabelConfig)
 def label(
     model: OneModel,
     out: OutFile,
     data: o.OptionalData = None,
     as_json: o.Json = False,
-    videos: o.Videos = None,
-    field: o.Field = None,
-    where: o.Where = None,
-    limit: o.Limit = None,
-    seed: o.Seed = None,
-    max_tokens: o.MaxTokens = None,
-    temperature: o.Temperature = None,
-    extra: o.Extra = None,
-    key_env: o.KeyEnv = None,
-    price: o.Price = None,
-    concurrency: o.Concurrency = None,
-    timeout: o.Timeout = None,
-    max_cost: o.MaxCost = None,
-    device: o.Device = None,
-    dtype: o.Dtype = None,
+    **options: Any,
 ) -> None:
     """Have a model give each question a dimension inside its known aspect."""
-    options = o.library_options(locals(), "model", "out", "data", "as_json")
     from videoaesbench.api import authoring
 
     with prints_aside():
-        made = authoring.label(data, model, out, options)
+        made = authoring.label(data, model, out, **options)
     counts = made.counts
     line = (
-        f"Wrote {plural(counts['questions'], 'question')} to {out}: "
-        f"{counts['model_labelled']:,} model-labelled, "
-        f"{counts['already_labelled']:,} had a dimension already."
+        f"Wrote {plural(counts.questions, 'question')} to {out}: "
+        f"{counts.model_labelled:,} model-labelled, "
+        f"{counts.already_labelled:,} had a dimension already."
     )
     _show_written(made, as_json, line)
 
 
+@o.with_options(DraftConfig)
 def draft(
     videos: VideoFiles,
     model: OneModel,
@@ -101,44 +91,26 @@ def draft(
     notes: Annotated[
         Path | None, typer.Option(metavar="FILE", help="A table of people's notes on the videos.")
     ] = None,
-    per_video: Annotated[
-        int, typer.Option(metavar="N", min=1, max=48, help="Questions on each video.")
-    ] = 4,
-    frames: o.Frames = None,
-    fps: o.Fps = None,
-    max_side: o.MaxSide = None,
-    native_video: o.NativeVideo = False,
-    seed: o.Seed = None,
-    max_tokens: o.MaxTokens = None,
-    temperature: o.Temperature = None,
-    extra: o.Extra = None,
-    key_env: o.KeyEnv = None,
-    price: o.Price = None,
-    concurrency: o.Concurrency = None,
-    timeout: o.Timeout = None,
-    max_cost: o.MaxCost = None,
-    device: o.Device = None,
-    dtype: o.Dtype = None,
+    **options: Any,
 ) -> None:
     """Have a model caption videos and draft questions, for people to review."""
-    options = o.library_options(locals(), "videos", "model", "out", "as_json", "notes", "per_video")
     from videoaesbench.api import authoring
 
     with prints_aside():
-        made = authoring.draft(videos, model, out, notes, per_video, options)
+        made = authoring.draft(videos, model, out, notes, **options)
     counts = made.counts
     line = (
-        f"Wrote {counts['questions']:,} of {plural(counts['asked_for'], 'model-labelled draft')} "
-        f"to {out}, {counts['flagged']:,} of them flagged. Check them: videoaesbench review {out}"
+        f"Wrote {counts.questions:,} of {plural(counts.asked_for, 'model-labelled draft')} "
+        f"to {out}, {counts.flagged:,} of them flagged. Check them: videoaesbench review {out}"
     )
-    _show_written(made, as_json, line if counts["questions"] else "No draft was valid.")
+    _show_written(made, as_json, line if counts.questions else "No draft was valid.")
 
 
-def _show_written(made: "Written", as_json: bool, line: str) -> None:
+def _show_written(made: "Written[Any]", as_json: bool, line: str) -> None:
     from videoaesbench.runs.progress import Progress
 
     Progress().notes(made.problems)
-    result = {"complete": not made.problems, "path": str(made.path), **made.counts}
-    show_line(result | {"problems": made.problems, "usage": made.usage}, as_json, line)
+    result = {"complete": not made.problems, "path": str(made.path), **asdict(made.counts)}
+    show_line(result | {"problems": made.problems, "usage": asdict(made.usage)}, as_json, line)
     if made.problems:
         raise typer.Exit(INCOMPLETE)

@@ -1,23 +1,18 @@
-"""Arguments that several commands share."""
+"""A command's options, made from the groups that declare them."""
 
-import json
-from collections.abc import Mapping
-from pathlib import Path
-from typing import Annotated, Any
+import inspect
+from collections import defaultdict
+from collections.abc import Callable
+from typing import Annotated, Any, TypeVar, get_origin
 
+from pydantic.fields import FieldInfo
 from typer import Argument, Option
+from typer.core import TyperCommand
 
-from videoaesbench.errors import InputError
+from videoaesbench.runs.config import Options, flag
 
+Command = TypeVar("Command", bound=Callable[..., None])
 
-def _option(metavar: str, help: str) -> Any:
-    return Option(metavar=metavar, help=help, show_default=False)
-
-
-SPECS = (
-    "openai:NAME, openai:NAME@URL, anthropic:NAME, gemini:NAME, local:HUB_ID_OR_FOLDER, "
-    "python:module:function or baseline:random"
-)
 _DATA = "A question file, hf:OWNER/NAME, or demo."
 
 Data = Annotated[str, Argument(metavar="DATA", help=_DATA)]
@@ -25,81 +20,66 @@ OptionalData = Annotated[
     str | None, Argument(metavar="[DATA]", help=f"{_DATA} Left out, the official set.")
 ]
 Json = Annotated[bool, Option("--json", help="Print the result as JSON.")]
-Out = Annotated[Path | None, _option("DIR", "The run's folder. [default: one under runs/]")]
-
-Videos = Annotated[
-    Path | None, _option("DIR_OR_ZIP", "Where the videos are. [default: beside the question file]")
+DryRun = Annotated[
+    bool, Option("--dry-run", help="Show the first request, and estimate the cost. Sends nothing.")
 ]
-Field = Annotated[list[str] | None, _option("OURS=THEIRS", "Read one of our fields from a column.")]
-Where = Annotated[list[str] | None, _option("FIELD=VALUE", "Keep only the questions that match.")]
-Limit = Annotated[int | None, _option("N", "Keep only the first N questions.")]
-
-Frames = Annotated[int | None, _option("N", "Frames from each video. [default: 16]")]
-Fps = Annotated[float | None, _option("F", "Frames a second, in place of --frames.")]
-MaxSide = Annotated[int | None, _option("PX", "A frame's longest side. [default: 512]")]
-NativeVideo = Annotated[
-    bool, Option("--native-video", help="Send the video file itself (Gemini, vLLM, SGLang).")
-]
-Control = Annotated[str | None, _option("NAME", "blind, one-frame, shuffled or rotated.")]
-
-Seed = Annotated[int | None, _option("N", "Seeds everything that is random. [default: 0]")]
-Prompts = Annotated[Path | None, _option("FILE", "A TOML file of prompts, in place of ours.")]
-MaxTokens = Annotated[int | None, _option("N", "The longest reply, reasoning included.")]
-Temperature = Annotated[float | None, _option("T", "[default: 0, where the model allows it]")]
-Extra = Annotated[str | None, _option("JSON", "More fields for each request, as a JSON object.")]
-KeyEnv = Annotated[
-    str | None, _option("VARIABLE", "The variable that holds the key of an @URL server.")
-]
-Price = Annotated[str | None, _option("IN,OUT", "Dollars a million input and output tokens.")]
-
-Judge = Annotated[
-    list[str] | None, _option("SPEC", "Grades open-ended replies. Repeat for several; or 'human'.")
-]
-Rounds = Annotated[int | None, _option("N", "Verdicts from each judge on a reply. [default: 1]")]
-Audit = Annotated[int | None, _option("N", "Audit each judge on N questions. [default: 20]")]
-JudgeMaxTokens = Annotated[int | None, _option("N", "--max-tokens, for the judges.")]
-JudgeTemperature = Annotated[float | None, _option("T", "--temperature, for the judges.")]
-JudgeExtra = Annotated[str | None, _option("JSON", "--extra, for the judges.")]
-JudgeKeyEnv = Annotated[str | None, _option("VARIABLE", "--key-env, for the judges.")]
-JudgePrice = Annotated[str | None, _option("IN,OUT", "--price, for the judges.")]
-
-Concurrency = Annotated[int | None, _option("N", "Calls in flight. [default: 16 for a service]")]
-Timeout = Annotated[float | None, _option("SECONDS", "The longest wait for a call. [default: 600]")]
-MaxCost = Annotated[float | None, _option("USD", "Stop before the run's whole cost passes this.")]
-Device = Annotated[str | None, _option("NAME", "For local models: cuda, mps or cpu.")]
-Dtype = Annotated[str | None, _option("NAME", "For local models: float32, bfloat16 or float16.")]
-Ray = Annotated[str | None, _option("ADDRESS", "Decode and infer on Ray; 'local' starts one.")]
-GpusPerModel = Annotated[float | None, _option("N", "GPUs for each replica on Ray. [default: 1]")]
 
 
-def library_options(arguments: Mapping[str, Any], *handled: str) -> dict[str, Any]:
-    """A command's arguments as the library's options, less those that the command handles."""
-    options: dict[str, Any] = {}
-    for name, value in arguments.items():
-        if name in handled or value is None:
-            continue
-        flag = "--" + name.replace("_", "-")
-        if name == "field":
-            options["fields"] = value
-        elif name.endswith("extra"):
-            options[name] = _json_object(flag, value)
-        elif name.endswith("price"):
-            options[name] = _price(flag, value)
-        else:
-            options[name] = value
-    return options
+def with_options(config: type[Options], *without: str) -> Callable[[Command], Command]:
+    """Let a command take `config`'s options in its `**options`, as typed and None if left out.
+
+    The library validates them, so a command and its Python twin refuse the same things.
+    """
+
+    def decorate(command: Command) -> Command:
+        *own, _ = inspect.signature(command).parameters.values()
+        names = [name for name in config.model_fields if name not in without]
+        parameters = [*own, *(_parameter(config, name) for name in names)]
+        setattr(command, "__signature__", inspect.Signature(parameters))  # noqa: B010
+        command.__annotations__ = {each.name: each.annotation for each in parameters}
+        return command
+
+    return decorate
 
 
-def _json_object(flag: str, text: str) -> object:
-    try:
-        return json.loads(text)
-    except ValueError as error:
-        raise InputError(f"""{flag} takes JSON, such as '{{"top_p": 0.9}}' ({error}).""") from None
+def _parameter(config: type[Options], name: str) -> inspect.Parameter:
+    field = config.model_fields[name]
+    groups = [group for group in reversed(config.__mro__) if issubclass(group, Options)]
+    heading = next(group.heading for group in groups if name in group.model_fields)
+    extra: Any = field.json_schema_extra
+    option = Option(
+        flag(name),
+        metavar=extra["metavar"],
+        help=_help(field),
+        show_default=False,
+        rich_help_panel=heading,
+    )
+    repeats = get_origin(field.annotation) is tuple or name == "fields"
+    kind = bool if field.annotation is bool else list[str] if repeats else str
+    annotation = Annotated[kind | None, option]  # type: ignore[valid-type]
+    return inspect.Parameter(
+        name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation
+    )
 
 
-def _price(flag: str, text: str) -> tuple[float, float]:
-    try:
-        input_price, output_price = map(float, text.replace("$", "").split(","))
-    except ValueError:
-        raise InputError(f"{flag} {text}: write it as IN,OUT, such as 1.25,10.") from None
-    return input_price, output_price
+def _help(field: FieldInfo) -> str:
+    default = (
+        field.default[0] if isinstance(field.default, tuple) and field.default else field.default
+    )
+    shown = type(default) in (int, float)
+    return f"{field.description} [default: {default}]" if shown else str(field.description)
+
+
+class GroupedHelp(TyperCommand):
+    """Shows each group of options under its heading, which Typer does only through Rich."""
+
+    def format_options(self, ctx: Any, formatter: Any) -> None:
+        sections: dict[str, list[tuple[str, str]]] = defaultdict(list, Arguments=[], Options=[])
+        for parameter in self.get_params(ctx):
+            if record := parameter.get_help_record(ctx):
+                usual = "Arguments" if parameter.param_type_name == "argument" else "Options"
+                sections[getattr(parameter, "rich_help_panel", None) or usual].append(record)
+        for heading, records in sections.items():
+            if records:
+                with formatter.section(heading):
+                    formatter.write_dl(records)

@@ -17,7 +17,7 @@ from videoaesbench.video.frame import VideoError
 if TYPE_CHECKING:
     from rich.console import Console
 
-INCOMPLETE, BAD_INPUT = 1, 2
+INCOMPLETE, BAD_INPUT, GATE_FAILED = 1, 2, 3
 
 
 def say(message: str) -> None:

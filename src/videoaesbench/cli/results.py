@@ -14,11 +14,11 @@ Runs = Annotated[list[Path], typer.Argument(metavar="RUN...", help="Folders of r
 
 def compare(runs: Runs, as_json: o.Json = False) -> None:
     """Rank runs on their common questions, and say which gaps are real."""
-    from videoaesbench.api import work
+    from videoaesbench.api import stored
     from videoaesbench.report.terminal import print_comparison
     from videoaesbench.tasks.quiz.run import runs_in
 
-    show(work.compare(runs_in(runs)).summary, as_json, print_comparison)
+    show(stored.compare(runs_in(runs)).summary, as_json, print_comparison)
 
 
 def report(
@@ -30,7 +30,7 @@ def report(
     as_json: o.Json = False,
 ) -> None:
     """Write one HTML report, and its tables and charts as files for a paper."""
-    from videoaesbench.api.work import load_run
+    from videoaesbench.api.stored import load_run
     from videoaesbench.report.export import write_exports
     from videoaesbench.report.page import write_report
     from videoaesbench.tasks.quiz.run import runs_in

@@ -10,12 +10,14 @@ from typer import Argument, Option
 from videoaesbench.cli import options as o
 from videoaesbench.cli.output import INCOMPLETE, leave, say, show
 from videoaesbench.errors import InputError, needs_extra
+from videoaesbench.runs.config import SetOptions
 from videoaesbench.text import plural, printable
 
 if TYPE_CHECKING:
     from rich.console import Console
 
 
+@o.with_options(SetOptions)
 def review(
     target: Annotated[str, Argument(metavar="RUN|DATA", help="A run's folder, or a set.")],
     mode: Annotated[
@@ -42,13 +44,9 @@ def review(
         int, Option(metavar="N", min=1, help="Acceptances that --export asks of a draft.")
     ] = 3,
     as_json: Annotated[bool, Option("--json", help="Print --export's result as JSON.")] = False,
-    videos: o.Videos = None,
-    field: o.Field = None,
-    where: o.Where = None,
-    limit: o.Limit = None,
+    **options: Any,
 ) -> None:
     """Open a local page where people grade replies, take the test or check drafts."""
-    options = o.library_options({"videos": videos, "field": field, "where": where, "limit": limit})
     reviews, out, export = (path and path.expanduser() for path in (reviews, out, export))
     if export:
         if out or mode not in (None, "check"):

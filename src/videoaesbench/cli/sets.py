@@ -1,32 +1,27 @@
 """`check`, `frames` and `cache`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from videoaesbench.cli import options as o
 from videoaesbench.cli.output import BAD_INPUT, leave, show, show_line
+from videoaesbench.runs.config import CheckConfig, FrameOptions
 from videoaesbench.text import plural
 
 
+@o.with_options(CheckConfig)
 def check(
     data: o.OptionalData = None,
     as_json: o.Json = False,
-    videos: o.Videos = None,
-    field: o.Field = None,
-    where: o.Where = None,
-    limit: o.Limit = None,
-    frames: o.Frames = None,
-    fps: o.Fps = None,
-    max_side: o.MaxSide = None,
     no_videos: Annotated[bool, typer.Option("--no-videos", help="Check only the rows.")] = False,
+    **options: Any,
 ) -> None:
     """Describe a set, and list every problem in its rows and videos.
 
     It decodes the frames that a run would, so that run then finds them in the cache.
     """
-    options = o.library_options(locals(), "data", "as_json", "no_videos")
     from videoaesbench.api.check import check_set
     from videoaesbench.report.set_summary import print_check
 
@@ -36,16 +31,14 @@ def check(
         leave(f"Found {plural(len(found['problems']), 'problem')}.", BAD_INPUT)
 
 
+@o.with_options(FrameOptions)
 def frames(
     video: Annotated[Path, typer.Argument(metavar="VIDEO")],
     out: Annotated[Path, typer.Option(metavar="DIR", help="Where the images go.")],
     as_json: o.Json = False,
-    frames: o.Frames = None,
-    fps: o.Fps = None,
-    max_side: o.MaxSide = None,
+    **options: Any,
 ) -> None:
     """Write exactly the images that a model would be sent."""
-    options = o.library_options(locals(), "video", "out", "as_json")
     from videoaesbench.api.frames import write_frames
 
     written = write_frames(video, out, options)

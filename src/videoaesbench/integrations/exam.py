@@ -5,13 +5,14 @@ from collections.abc import Mapping
 from concurrent.futures import Future
 from typing import Any
 
-from videoaesbench.api.work import Data, open_set, select
+from videoaesbench.api.sets import select, whole_set
+from videoaesbench.grading.controls import Control
 from videoaesbench.models.base import Part
-from videoaesbench.runs.calls import Call
-from videoaesbench.runs.options import check_options
-from videoaesbench.runs.sending.workers import load_view
-from videoaesbench.tasks.quiz.job import make_job
-from videoaesbench.tasks.quiz.plan import plan_answers, plan_videos
+from videoaesbench.questions.open import Data
+from videoaesbench.runs.progress import Progress
+from videoaesbench.runs.workers import load_view
+from videoaesbench.tasks.quiz.config import RunConfig
+from videoaesbench.tasks.quiz.plan import NO_VIDEOS, Quiz, find_videos
 from videoaesbench.video.frame import VideoError
 from videoaesbench.video.pool import FramePool
 
@@ -20,16 +21,15 @@ class Exam:
     """The calls that `run` would make with these options. No frame is decoded until asked for."""
 
     def __init__(self, data: Data, options: Mapping[str, Any]) -> None:
-        given = check_options(options)
-        job = make_job(None, [], {"name": "harness", **given})
-        self.settings = job.settings
-        whole = open_set(data, given, need_videos=self.settings.control != "blind")
-        self.questions = select(whole, given, job.progress)
-        videos = plan_videos(self.questions, self.settings, job.progress)
-        self._missing = {q.id: problem for q in self.questions if (problem := videos.problem(q))}
-        self.calls: dict[str, list[Call]] = {}  # Several for a question whose options rotate.
-        for asked, call in plan_answers(self.questions, videos, self.settings):
-            self.calls.setdefault(asked.id, []).append(call)
+        config, progress = RunConfig.of(options), Progress()
+        blind = config.control is Control.BLIND
+        self.questions = select(whole_set(data, config, not blind), config, progress)
+        videos = NO_VIDEOS if blind else find_videos(self.questions)
+        progress.notes(list(videos.problems.values()))
+        quiz = Quiz.of(config, None, videos)
+        self._missing = {q.id: why for q in self.questions if (why := videos.problem(q.videos))}
+        # Several for a question whose options rotate.
+        self.calls = {q.id: calls for q in self.questions if (calls := quiz.calls(q))}
         self.pool = FramePool()
         weakref.finalize(self, self.pool.close)
 

@@ -8,6 +8,7 @@ from inspect_ai.scorer import Metric, SampleScore, Score, Scorer, Target, Value,
 from inspect_ai.solver import TaskState
 
 from videoaesbench.analysis.summary import summarise
+from videoaesbench.grading.controls import Control
 from videoaesbench.grading.grade import Grade, Status, Verdict
 from videoaesbench.grading.judge import read_verdict
 from videoaesbench.grading.prompts import load_prompts
@@ -16,12 +17,10 @@ from videoaesbench.grading.score import apply_verdicts, combine_rotations, faile
 from videoaesbench.integrations.exam import with_interval
 from videoaesbench.models.base import Finish, Reply
 from videoaesbench.models.secrets import redact
-from videoaesbench.questions.load import question_from_row
 from videoaesbench.questions.question import Question, spelt
 from videoaesbench.questions.taxonomy import SLICES
 from videoaesbench.runs.calls import Call, Failure, Outcome
-from videoaesbench.runs.settings import Settings
-from videoaesbench.tasks.quiz.judging import judge_call
+from videoaesbench.tasks.quiz.judging import Judging
 from videoaesbench.tasks.quiz.plan import grade_outcome
 
 OTHER_ORDERS = "other_orders"  # In a sample's store: the outputs for its rotated options.
@@ -39,7 +38,7 @@ def figures() -> Metric:
         questions, grades = [], []
         for number, each in enumerate(scores):
             id, facts = str(number), each.score.metadata or {}
-            questions.append(replace(question_from_row(each.sample_metadata or {}), id=id))
+            questions.append(replace(Question.from_row(each.sample_metadata or {}), id=id))
             grades.append(
                 Grade(
                     id, Status(facts["status"]), score=each.score.as_float(), exact=facts["exact"]
@@ -68,15 +67,15 @@ def grade(
     """A question's score from 0 to 1, or unscored."""
     names = list(dict.fromkeys([judge] if isinstance(judge, str) else judge or []))
     panel = {name: get_model(name, config=GenerateConfig(temperature=0)) for name in names}
-    settings = Settings("inspect", prompts=load_prompts(prompts))
+    judging = Judging("inspect", load_prompts(prompts))
 
     async def score(state: TaskState, target: Target) -> Score:
-        question = question_from_row(state.metadata)
-        made = _grade(rotations(question) if control == "rotated" else [question], state)
+        question = Question.from_row(state.metadata)
+        made = _grade(rotations(question) if control == Control.ROTATED else [question], state)
         if not question.closed and not panel:
             return Score.unscored(reason=_NEEDS_A_JUDGE, answer=made.reply, explanation=made.error)
         if made.status is Status.UNJUDGED:
-            call = judge_call(question, made.reply or "", settings)
+            (call,) = judging.calls((question, made.reply or ""))
             verdicts = [await _verdict(name, model, call) for name, model in panel.items()]
             made = apply_verdicts(made, verdicts, names)
         if made.score is None:
@@ -122,6 +121,7 @@ async def _verdict(name: str, judge: Model, call: Call) -> Verdict:
         said = outcome.text
         if call.usable(outcome):
             return Verdict(name, 0, read_verdict(said), said)
+        call = call.after(outcome)
     return Verdict(name, 0, None, said)
 
 

@@ -72,7 +72,7 @@ def _solvers(exam: Exam) -> tuple[Solver, Solver]:
         async def solve(state: TaskState, generate: Generate) -> TaskState:
             id = str(state.sample_id)
             media = await anyio.to_thread.run_sync(exam.media(id).result, abandon_on_cancel=True)
-            state.messages[-1] = _message(exam.calls[id][0].request(media).parts)
+            state.messages[-1] = _message((*media, exam.calls[id][0].prompt))
             return state
 
         return solve

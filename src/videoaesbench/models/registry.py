@@ -30,7 +30,10 @@ def open_model(
 ) -> Model:
     """`name` is for a plain function."""
     if isinstance(model, Model):
+        model.generation, model.access = generation, access
         return model
+    if not isinstance(model, str) and not callable(model):
+        raise InputError(f"a model is a spec, a function or a Model, not {type(model).__name__}.")
     if not isinstance(model, str):
         return FunctionModel(model, name, generation, access)
     kind, _, rest = model.strip().partition(":")

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from PIL import Image
 
-from videoaesbench.runs.calls import Clip
+from videoaesbench.runs.views import Clip
 from videoaesbench.video.cache import FrameCache
 from videoaesbench.video.contact_sheet import STANDARD, ContactSheet, SheetMaker, SheetSize
 from videoaesbench.video.frame import Sampling, VideoError

@@ -21,7 +21,7 @@ from videoaesbench.review.desk import (
     asked_item,
     key_as_reply,
 )
-from videoaesbench.runs.calls import Clip
+from videoaesbench.runs.views import Clip
 
 _EDITABLE = ("question", "options", "answer")
 

@@ -9,7 +9,7 @@ from typing import Any, ClassVar
 from videoaesbench.questions.question import Question
 from videoaesbench.questions.taxonomy import QuestionType
 from videoaesbench.review.decisions import Mode, Reviews, fingerprint
-from videoaesbench.runs.calls import Clip
+from videoaesbench.runs.views import Clip
 
 LONGEST_TEXT = 20_000
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from videoaesbench.questions.question import Question
 from videoaesbench.review.decisions import Reviews
 from videoaesbench.review.desk import Desk, Json, Refused, as_reply, asked, asked_item
-from videoaesbench.runs.calls import Clip
+from videoaesbench.runs.views import Clip
 
 
 class ExamDesk(Desk):

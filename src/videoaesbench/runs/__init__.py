@@ -1,10 +1,8 @@
-"""From questions to a stored run. `evaluation` takes the steps below in order; start there.
+"""The engine, which gets any task's calls their replies. Start at `engine`.
 
-1. Set up: `options` are checked, and `job` turns them into models and `settings`.
-2. Plan: `plan` makes `calls` from the questions. `estimate` stops here, for a dry run.
-3. Send: `sending/` gets each call its reply, from the store or the model, here or `on_ray/`.
-4. Judge: `judging` sends open-ended replies the same way, and `people` adds reviewers' grades.
-5. Save: `folder` holds the files, `naming` says where, and `provenance` how they were made.
-
-`progress` tells the user how it is going.
+`config` declares the options, and `respondents` opens the models that they name. A task makes
+`calls` on `views` of videos. The `ledger` finds those that the `store` already holds, once
+`identity` knows which weights are answering. An executor sends the rest: `live`, with its `retries`
+and inside the `budget`, on `workers` here or `on_ray/`; or `dry_run`, which only counts them.
+A `schedule` says how far each model goes next, and `folder` saves the results.
 """

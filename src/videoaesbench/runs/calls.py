@@ -2,63 +2,12 @@
 
 import hashlib
 import json
-import random
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from pathlib import Path
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 
-from videoaesbench.models.base import Model, Part, Reply, Request, VideoFile
+from videoaesbench.models.base import Generation, Part, Reply, Request
+from videoaesbench.runs.views import View
 from videoaesbench.video.cache import FRAMES_VERSION
-from videoaesbench.video.frame import Frame, Sampling
-
-
-@dataclass(frozen=True)
-class Clip:
-    path: Path
-    digest: str  # Of the file's content.
-
-
-@dataclass(frozen=True)
-class View:
-    """What a model is shown of one video, or of a pair."""
-
-    clips: tuple[Clip, ...]
-    sampling: Sampling
-    intro: str  # Comes before each video.
-    label: str | None = None  # Comes before each frame, with {time} filled in.
-    control: str | None = None
-    seed: int = 0
-    native: bool = False
-
-    def parts(self, decoded: Sequence[Sequence[Frame]]) -> tuple[Part, ...]:
-        parts: list[Part] = []
-        for number, (clip, frames) in enumerate(zip(self.clips, decoded, strict=True), 1):
-            heading = f"Video {number} of {len(self.clips)}. " if len(self.clips) > 1 else ""
-            parts.append(heading + self.intro)
-            if self.native:
-                parts.append(VideoFile(clip.path, clip.digest, self.sampling.fps))
-                continue
-            for frame in arrange(frames, self.control, self.seed, clip.digest):
-                if self.label:
-                    parts.append(self.label.replace("{time}", f"{frame.time:.2f}"))
-                parts.append(frame)
-        return tuple(part for part in parts if part != "")
-
-
-def arrange(frames: Sequence[Frame], control: str | None, seed: int, digest: str) -> list[Frame]:
-    """The frames that a control leaves, in its order."""
-    if control == "blind":
-        return []
-    if control == "one-frame":
-        return [frames[len(frames) // 2]]
-    if control != "shuffled":
-        return list(frames)
-    order = list(range(len(frames)))
-    shuffler = random.Random(f"{seed}:{digest}")
-    while len(order) > 1 and order == sorted(order):
-        shuffler.shuffle(order)
-    # A Python function gets the frames themselves, so their times must go too.
-    return [Frame(0.0, frames[i].jpeg, frames[i].width, frames[i].height) for i in order]
 
 
 def _any_reply(reply: Reply) -> bool:
@@ -67,37 +16,98 @@ def _any_reply(reply: Reply) -> bool:
 
 @dataclass(frozen=True)
 class Call:
-    id: str  # Of the question, for people who read replies.jsonl.
+    """What a task wants asked. Most fields become those of the `Request`."""
+
+    id: str  # Of the item, for people who read replies.jsonl.
     prompt: str
     view: View | None = None
     choices: tuple[str, ...] = ()
     must_choose: bool = False
     draw: int = 0
+    weigh: bool = False
+    logprobs: bool = False
+    max_tokens: int | None = None
     usable: Callable[[Reply], bool] = _any_reply  # A reply that isn't is kept, but never reused.
     tries: int = 1  # How often to ask for a usable reply.
+    retry_prompt: Callable[[Reply], str] | None = None  # For the next try, to say what was wrong.
 
-    def request(self, media: tuple[Part, ...]) -> Request:
-        return Request((*media, self.prompt), self.choices, self.must_choose, self.draw)
+    @property
+    def request(self) -> Request:
+        """Without its media, which `with_media` adds once they are decoded."""
+        return Request(
+            (self.prompt,),
+            self.choices,
+            self.must_choose,
+            self.draw,
+            weigh=self.weigh,
+            logprobs=self.logprobs,
+            max_tokens=self.max_tokens,
+        )
+
+    def after(self, unusable: Reply) -> "Call":
+        return replace(self, prompt=self.retry_prompt(unusable)) if self.retry_prompt else self
+
+
+def with_media(request: Request, media: tuple[Part, ...]) -> Request:
+    return replace(request, parts=(*media, *request.parts))
 
 
 @dataclass(frozen=True)
 class Failure:
     cause: str
+    asked: bool = True  # False where the run stopped before it.
+    of_video: bool = False  # The video can't be read, so asking again wouldn't help.
+
+
+@dataclass(frozen=True)
+class Pending:
+    """A service has the call, and will answer it later."""
+
+    seconds: float  # Until it is worth asking again.
 
 
 Outcome = Reply | Failure
 
 
-def hash_calls(model: Model, calls: Sequence[Call]) -> list[str]:
-    """For each call, a hash of everything that shapes its reply.
+@dataclass(frozen=True)
+class ModelKey:
+    """Which model replied. Never the name that it is shown under."""
 
-    Stored runs are found by these hashes, so what goes into one is part of the run format.
+    spec: str
+    version: str | None
+    generation: Generation
+    instance: str = ""  # Tells apart the weights that have answered under one spec.
+
+
+@dataclass(frozen=True)
+class CallKey:
+    """Everything that shapes a reply.
+
+    Stored replies are found by `digest`, so it is part of the run format. Anything new goes in
+    `later`, where it is left out at its default, and so changes no stored reply's hash.
     """
-    who = [model.spec, model.version, vars(model.generation)]
-    return [
-        _digest([who, _seen(call.view), call.prompt, call.choices, call.must_choose, call.draw])
-        for call in calls
-    ]
+
+    model: ModelKey
+    call: Call
+
+    @property
+    def digest(self) -> str:
+        model, call = self.model, self.call
+        who = [model.spec, model.version, _generation(model.generation)]
+        parts = [who, _seen(call.view), call.prompt, call.choices, call.must_choose, call.draw]
+        later = {
+            "instance": model.instance,
+            "weigh": call.weigh,
+            "logprobs": call.logprobs,
+            "max_tokens": call.max_tokens,
+        }
+        in_use = {name: value for name, value in later.items() if value}
+        return digest([*parts, in_use] if in_use else parts)
+
+
+def _generation(generation: Generation) -> object:
+    names = ("max_tokens", "temperature", "seed", "extra", "dtype")
+    return {name: getattr(generation, name) for name in names}
 
 
 def _seen(view: View | None) -> object:
@@ -106,8 +116,9 @@ def _seen(view: View | None) -> object:
     contents = [clip.digest for clip in view.clips]
     sampling = view.sampling
     pixels = [FRAMES_VERSION, sampling.frames, sampling.fps, sampling.max_side]
-    return [contents, pixels, view.intro, view.label, view.control, view.seed, view.native]
+    native = view.media != "frames"
+    return [contents, pixels, view.intro, view.label, view.control, view.seed, native]
 
 
-def _digest(value: object) -> str:
+def digest(value: object) -> str:
     return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:32]

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import timedelta
 
+from rich import progress as bars
 from rich.console import Console
 
 from videoaesbench.text import plural, printable
@@ -33,23 +34,25 @@ class Progress:
             self.note(f"{message} {plural(len(ids), 'id')}: {', '.join(ids[:most])}{more}")
 
     @contextmanager
-    def stage(self, label: str, total: int) -> Iterator[Callable[[], None]]:
+    def stage(self, label: str, total: int, shown: bool = True) -> Iterator[Callable[[], None]]:
         """Yields a function to call after each step."""
         console = self._console
-        if console.quiet or not (console.is_terminal or console.is_jupyter):
+        if not (shown and total):
+            yield lambda: None
+        elif console.quiet or not (console.is_terminal or console.is_jupyter):
             yield self._log_now_and_then(label, total)
-            return
-        from rich import progress
-
-        columns = (
-            progress.TextColumn("{task.description}", markup=False),
-            progress.BarColumn(),
-            progress.MofNCompleteColumn(),
-            progress.TimeRemainingColumn(elapsed_when_finished=True),
-        )
-        with progress.Progress(*columns, console=console, speed_estimate_period=300) as bar:
-            task = bar.add_task(printable(label), total=total)
-            yield lambda: bar.advance(task)
+        else:
+            columns = (
+                bars.TextColumn("{task.description}", markup=False),
+                bars.BarColumn(),
+                bars.MofNCompleteColumn(),
+                bars.TimeRemainingColumn(),
+            )
+            with bars.Progress(
+                *columns, console=console, speed_estimate_period=300, transient=True
+            ) as bar:
+                task = bar.add_task(printable(label), total=total)
+                yield lambda: bar.advance(task)
 
     def _log_now_and_then(self, label: str, total: int) -> Callable[[], None]:
         start = last = time.monotonic()

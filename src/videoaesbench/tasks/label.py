@@ -2,54 +2,75 @@
 
 import re
 from collections import Counter
-from dataclasses import replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
 from videoaesbench.errors import InputError
 from videoaesbench.grading.reading import read_choice
-from videoaesbench.models.base import Model, Reply
+from videoaesbench.models.base import Reply
 from videoaesbench.questions.question import LETTERS, Question
 from videoaesbench.questions.question_set import QuestionSet
 from videoaesbench.questions.taxonomy import ASPECT_OF, ASPECTS, DIMENSIONS, MEANINGS, QuestionType
 from videoaesbench.questions.write import question_file
-from videoaesbench.runs.calls import Call, Failure
-from videoaesbench.tasks.quiz.job import Job
-from videoaesbench.tasks.writing import Written, writing, written
+from videoaesbench.runs.calls import Call, Failure, Outcome
+from videoaesbench.runs.respondents import Respondent
+from videoaesbench.tasks.config import LabelConfig
+from videoaesbench.tasks.writing import Written, writing
 from videoaesbench.text import one_line
 
 TRIES = 3
 
 
-def label_questions(questions: QuestionSet, model: Model, job: Job, out: Path) -> Written:
+@dataclass(frozen=True)
+class LabelCounts:
+    questions: int
+    model_labelled: int
+    already_labelled: int
+    by_dimension: dict[str, int]
+
+
+@dataclass(frozen=True)
+class Labelling:
+    """The `Task`. It sums up as the labelled questions by id, and why the others aren't."""
+
+    labeller: str
+
+    def calls(self, question: Question) -> list[Call]:
+        return [_call(question)]
+
+    def read(self, question: Question, outcomes: Sequence[Outcome]) -> Question | str:
+        (outcome,) = outcomes
+        if isinstance(outcome, Failure):
+            return f"{question.id}: {outcome.cause}"
+        if dimension := _read_dimension(question, outcome):
+            return _with_dimension(question, dimension, self.labeller)
+        return f"{question.id}: no dimension in the reply: {one_line(outcome.text)}"
+
+    def summarise(self, read: Sequence[Question | str]) -> tuple[dict[str, Question], list[str]]:
+        labelled = {each.id: each for each in read if isinstance(each, Question)}
+        return labelled, [each for each in read if isinstance(each, str)]
+
+
+def label_questions(
+    questions: QuestionSet, who: Respondent, config: LabelConfig, out: Path
+) -> Written[LabelCounts]:
     """A question that has a dimension keeps it. One that gets no valid label is written without."""
     if out.exists() and Path(questions.origin).resolve() == out.resolve():
         raise InputError(f"{out} is the set that is being labelled. Choose another --out.")
     bare = [question for question in questions if not question.dimension]
-    with writing(out, job) as (runner, output):
-        outcomes = runner.run(model, [_call(question) for question in bare], "Labelling")
-        runner.require_a_reply()
-        labelled, problems = {}, []
-        for question, outcome in zip(bare, outcomes, strict=True):
-            if isinstance(outcome, Failure):
-                problems.append(f"{question.id}: {outcome.cause}")
-            elif dimension := _read_dimension(question, outcome):
-                labelled[question.id] = _with_dimension(question, dimension, model)
-            else:
-                problems.append(
-                    f"{question.id}: no dimension in the reply: {one_line(outcome.text)}"
-                )
+    with writing(out, config, who) as (engine, output):
+        labelled, problems = engine.run(Labelling(who.spec), bare, who, "Labelling")
+        engine.require_a_reply()
+        engine.confirm()
         rows = [_naming_its_set(labelled.get(q.id, q), questions.name) for q in questions]
         if labelled or not (bare and out.exists()):  # Earlier labels are better than none.
             output.write(question_file(out, rows, questions.locate))
-    by_dimension = Counter(question.dimension for question in labelled.values())
-    counts = {
-        "questions": len(rows),
-        "model_labelled": len(labelled),
-        "already_labelled": len(rows) - len(bare),
-        "by_dimension": {name: by_dimension[name] for name in DIMENSIONS if by_dimension[name]},
-    }
-    return written(out, counts, problems, runner)
+    found = Counter(question.dimension for question in labelled.values())
+    by_dimension = {name: found[name] for name in DIMENSIONS if found[name]}
+    counts = LabelCounts(len(rows), len(labelled), len(rows) - len(bare), by_dimension)
+    return Written(out, counts, problems, engine.ledger.usage)
 
 
 def _candidates(question: Question) -> tuple[str, ...]:
@@ -96,8 +117,8 @@ def _read_dimension(question: Question, reply: Reply) -> str | None:
     return candidates[LETTERS.index(chosen[0])] if isinstance(chosen, tuple) else None
 
 
-def _with_dimension(question: Question, dimension: str, model: Model) -> Question:
-    credit = {"dimension_labelled_by": "model", "labelling_model": model.spec}
+def _with_dimension(question: Question, dimension: str, labeller: str) -> Question:
+    credit = {"dimension_labelled_by": "model", "labelling_model": labeller}
     return replace(
         question,
         dimension=dimension,

@@ -3,16 +3,17 @@
 import logging
 import os
 import site
+import socket
 import tempfile
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from functools import cache
 from pathlib import Path
-from unittest.mock import patch
+from urllib.parse import urlsplit
 
 from videoaesbench.errors import InputError, needs_extra
-from videoaesbench.models.base import Model
-from videoaesbench.runs.sending.workers import Workers
+from videoaesbench.runs.respondents import Respondent
+from videoaesbench.runs.workers import Workers
 
 _HOME = "USERPROFILE" if os.name == "nt" else "HOME"
 LOOPBACK_ONLY = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
@@ -21,32 +22,46 @@ QUIET = {"RAY_USAGE_STATS_ENABLED": "0"}
 
 @contextmanager
 def open_cluster(
-    address: str, gpus_per_model: float | None, concurrency: int | None
-) -> Iterator[Callable[[Model], Workers]]:
+    address: str, gpus_per_model: float | None
+) -> Iterator[Callable[[Respondent], Workers]]:
     """Yields a function that gives a model its replicas, in place of the last model's."""
     local = address == "local"
     with ExitStack() as stack:
-        stack.enter_context(patch.dict(os.environ, QUIET | (LOOPBACK_ONLY if local else {})))
+        stack.enter_context(_environment(QUIET | (LOOPBACK_ONLY if local else {})))
         with needs_extra("ray"):
             import ray
 
             from videoaesbench.runs.on_ray.workers import RayWorkers
         replicas = ExitStack()
-        current: dict[Model, RayWorkers] = {}
+        current: dict[Respondent, RayWorkers] = {}
 
-        def workers_for(model: Model) -> Workers:
+        def workers_for(who: Respondent) -> Workers:
+            model, concurrency = who.model, who.config.concurrency
             if not ray.is_initialized():
                 stack.enter_context(_connection(address))
-            if model not in current:
+            if who not in current:
                 replicas.close()  # Frees the GPUs for the judge.
                 current.clear()
                 shared = _shared_environment(local)
-                current[model] = RayWorkers(model, gpus_per_model, concurrency, shared)
-                replicas.callback(current[model].close)
-            return current[model]
+                current[who] = RayWorkers(model, gpus_per_model, concurrency, shared)
+                replicas.callback(current[who].close)
+            return current[who]
 
         with replicas:
             yield workers_for
+
+
+@contextmanager
+def _environment(variables: Mapping[str, str]) -> Iterator[None]:
+    """Ray takes these settings only from the environment."""
+    before = {name: os.environ[name] for name in variables if name in os.environ}
+    os.environ.update(variables)
+    try:
+        yield
+    finally:
+        for name in variables:
+            os.environ.pop(name, None)
+        os.environ.update(before)
 
 
 def _shared_environment(local: bool) -> Mapping[str, str]:
@@ -60,7 +75,7 @@ def _connection(address: str) -> Iterator[None]:
 
     try:
         if address == "local":
-            with patch.dict(os.environ, head_environment(Path(_head_home().name))):
+            with _environment(head_environment(Path(_head_home().name))):
                 ray.init("local", include_dashboard=False, logging_level=logging.ERROR)
         else:
             _check_reachable(address)
@@ -81,9 +96,6 @@ def _head_home() -> tempfile.TemporaryDirectory[str]:
 
 def _check_reachable(address: str) -> None:
     """Ray itself would go on trying a dead address for many minutes."""
-    import socket
-    from urllib.parse import urlsplit
-
     if address != "auto":
         place = urlsplit(address if "://" in address else f"//{address}")
         if not place.hostname or not place.port:

@@ -9,10 +9,20 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from videoaesbench.errors import InputError
-from videoaesbench.models.base import Access, CallError, Fault, Generation, Model, Part, Reply
+from videoaesbench.models.base import (
+    Access,
+    CallError,
+    Fault,
+    Generation,
+    Model,
+    Part,
+    Reply,
+    Request,
+)
 from videoaesbench.models.registry import open_model
-from videoaesbench.runs.calls import Call, View
-from videoaesbench.runs.sending.workers import load_view
+from videoaesbench.runs.calls import with_media
+from videoaesbench.runs.views import View
+from videoaesbench.runs.workers import load_view
 from videoaesbench.video.frame import VideoError
 from videoaesbench.video.pool import FramePool
 
@@ -67,7 +77,7 @@ class Replica:
         except VideoError as error:
             raise CallError(str(error), Fault.VIDEO) from None
 
-    def ask(self, call: Call) -> Reply:
-        request = call.request(self.media(call.view) if call.view else ())
+    def ask(self, request: Request, view: View | None) -> Reply:
+        request = with_media(request, self.media(view) if view else ())
         with self._turns:
             return self._model.ask(request)

@@ -5,6 +5,7 @@ import sys
 import threading
 from collections.abc import Mapping
 from concurrent.futures import Future
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -15,10 +16,11 @@ from ray.exceptions import RayError, RayTaskError
 from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
 from videoaesbench.errors import InputError
-from videoaesbench.models.base import CallError, Fault, Model, Reply
-from videoaesbench.runs.calls import Call, View
+from videoaesbench.models.base import CallError, Fault, Model, Reply, Request
+from videoaesbench.runs.calls import with_media
 from videoaesbench.runs.on_ray.replica import Blueprint, Replica
-from videoaesbench.runs.sending.sender import in_background
+from videoaesbench.runs.views import View
+from videoaesbench.runs.workers import Parts, in_background
 from videoaesbench.text import one_line
 
 START_SECONDS = 1800  # A replica may have to download its weights.
@@ -63,6 +65,7 @@ class RayWorkers:
             import_path=list(sys.path),
             environment=environment,
         )
+        self._homes: dict[View, Slot] = {}  # So that one replica gets all of a video's calls.
         self._changed = threading.Condition()
         self._trouble = "no replica became ready. Are the cluster's GPUs free?"
         self._closed = False
@@ -77,16 +80,16 @@ class RayWorkers:
         except CallError as error:
             raise InputError(error.message) from None
 
-    def load(self, view: View) -> Future[Slot | None]:
+    def load(self, view: View) -> Future[Parts]:
         return in_background(partial(self._prefetch, view))
 
-    def ask(self, call: Call, loaded: Slot | None) -> Reply:
-        if self._model.billed:
-            media = self._run(loaded, call.view, "media", call.view) if call.view else ()
-            return self._model.ask(call.request(media))
-        bare = Call(call.id, call.prompt, call.view, call.choices, call.must_choose, call.draw)
-        reply: Reply = self._run(loaded, call.view, "ask", bare)
-        return reply
+    def ask(self, request: Request, view: View | None) -> Reply:
+        if not self._model.billed:
+            reply: Reply = self._run(view, "ask", request, view)
+            return reply
+        if view and len(request.parts) == 1:
+            request = with_media(request, self._run(view, "media", view))
+        return self._model.ask(request)
 
     def close(self) -> None:
         with self._changed:
@@ -96,21 +99,25 @@ class RayWorkers:
                 ray.kill(slot.actor)
             self._changed.notify_all()
 
-    def _prefetch(self, view: View) -> Slot | None:
+    def _prefetch(self, view: View) -> Parts:
+        with self._changed, suppress(CallError):
+            self._homes[view] = self._choose(view)
+            if len(self._homes) > self.concurrency + 2 * self.ahead:
+                del self._homes[next(iter(self._homes))]
         try:
-            slot = self._choose(view)
-            self._run(slot, view, "prefetch", view)
+            media: Parts = self._run(view, "media" if self._model.billed else "prefetch", view)
         except CallError:
-            return None  # `ask` decodes for itself, under the retry policy.
-        return slot
+            return ()  # `ask` decodes for itself, under the retry policy.
+        return media or ()
 
-    def _run(self, wanted: Slot | None, view: View | None, method: str, argument: object) -> Any:
+    def _run(self, view: View | None, method: str, *arguments: object) -> Any:
         with self._changed:
-            slot = wanted if wanted and wanted.ready else self._choose(view)
+            home = self._homes.get(view) if view else None
+            slot = home if home and home.ready else self._choose(view)
             slot.load += 1
             actor = slot.actor
         try:
-            return ray.get(getattr(actor, method).remote(argument))
+            return ray.get(getattr(actor, method).remote(*arguments))
         except RayTaskError as error:
             if isinstance(error.cause, CallError):
                 raise error.cause from None

@@ -7,13 +7,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from videoaesbench.grading.grade import Grade, Status
+from videoaesbench.grading.prompts import PROMPTS
 from videoaesbench.grading.rotation import rotations
-from videoaesbench.models.base import Model
 from videoaesbench.questions.question import Question
-from videoaesbench.runs.sending.runner import Runner
-from videoaesbench.tasks.quiz.job import Job
-from videoaesbench.tasks.quiz.judging import judge_grades
-from videoaesbench.tasks.quiz.plan import Videos, grade_outcome, plan_answers
+from videoaesbench.runs.engine import Engine
+from videoaesbench.runs.respondents import Respondent
+from videoaesbench.tasks.quiz.judging import Panel
+from videoaesbench.tasks.quiz.plan import Quiz
 
 SIMILAR = 0.8  # The share of their words that two near-duplicates have in common.
 NEEDS_NO_VIDEO = "a model answered it without the video"
@@ -41,20 +41,16 @@ def near_duplicates(questions: Sequence[Question]) -> dict[str, str]:
 
 
 def blind_flags(
-    runner: Runner, model: Model, job: Job, drafts: Sequence[Question], twins: Mapping[str, str]
+    engine: Engine, who: Respondent, drafts: Sequence[Question], twins: Mapping[str, str]
 ) -> dict[str, str]:
     """Flag drafts that the model gets right with no video, in every form, so not by luck.
 
     The forms are each order of the options, or a statement and its opposite in `twins`.
     """
     forms = [form for draft in drafts for form in _forms(draft, twins.get(draft.id))]
-    settings = replace(job.settings, control="blind", judges=(model.spec,))
-    calls = [call for _, call in plan_answers(forms, Videos({}, {}), settings)]
-    grades = list(map(grade_outcome, forms, runner.run(model, calls, "Asking blind")))
+    grades = engine.run(Quiz(PROMPTS), forms, who, "Asking blind")
     by_draft: dict[str, list[Grade]] = defaultdict(list)
-    for grade in judge_grades(
-        runner, replace(job, judges=(model,), settings=settings), forms, grades
-    ):
+    for grade in Panel({who.spec: who}, PROMPTS).judge(engine, forms, grades):
         by_draft[grade.id].append(grade)
     return {id: flag for id, own in by_draft.items() if (flag := _flag(own))}
 

@@ -4,8 +4,8 @@ import random
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 from pathlib import Path
+from typing import TypeVar
 
 from videoaesbench.errors import InputError
 from videoaesbench.grading.reading import split_reasoning
@@ -15,8 +15,11 @@ from videoaesbench.questions.authoring import MULTIPLE_KEYS, Dealer
 from videoaesbench.questions.question import Question
 from videoaesbench.questions.taxonomy import ASPECT_OF, DIMENSIONS, QuestionType
 from videoaesbench.questions.write import question_file
-from videoaesbench.runs.calls import Call, Clip, Failure
-from videoaesbench.runs.sending.runner import Runner
+from videoaesbench.runs.calls import Call, Failure, Outcome
+from videoaesbench.runs.engine import Engine
+from videoaesbench.runs.respondents import Respondent
+from videoaesbench.runs.views import Clip, View, hash_videos, plan_view
+from videoaesbench.tasks.config import DraftConfig
 from videoaesbench.tasks.draft import flags
 from videoaesbench.tasks.draft.forms import (
     Form,
@@ -27,13 +30,14 @@ from videoaesbench.tasks.draft.forms import (
     writing_prompt,
 )
 from videoaesbench.tasks.draft.notes import Note
-from videoaesbench.tasks.quiz.job import Job, check_media
-from videoaesbench.tasks.quiz.plan import hash_videos, make_view
-from videoaesbench.tasks.writing import Written, writing, written
+from videoaesbench.tasks.writing import Written, writing
 from videoaesbench.text import slug
 
 TYPES = tuple(QuestionType)
 TRIES = 2
+
+K = TypeVar("K")
+V = TypeVar("V")
 
 
 @dataclass(frozen=True)
@@ -46,24 +50,30 @@ class Order:
     form: Form
 
 
+@dataclass(frozen=True)
+class DraftCounts:
+    questions: int
+    asked_for: int
+    flagged: int
+    by_type: dict[str, int]
+
+
 def draft_questions(
     videos: Sequence[Path],
     notes: Mapping[Path, Sequence[Note]],
-    per_video: int,
-    model: Model,
-    job: Job,
+    who: Respondent,
+    config: DraftConfig,
     out: Path,
-) -> Written:
-    check_media(model, job.settings)
-    seed = job.settings.generation.seed
+) -> Written[DraftCounts]:
+    view, seed, per_video = plan_view(config, who.model), config.seed, config.per_video
     found = hash_videos({str(video): video for video in videos})
     clips = list({clip.digest: clip for clip in found.found.values()}.values())
-    problems = list(found.problems.values())
     if not clips:
-        raise InputError("\n".join(problems))
-    with writing(out, job) as (runner, output):
-        captions = _caption(runner, model, job, clips, notes, problems)
-        runner.require_a_reply()
+        raise InputError("\n".join(found.problems.values()))
+    with writing(out, config, who) as (engine, output):
+        captions, problems = engine.run(Captioning(view, notes), clips, who, "Captioning")
+        problems = [*found.problems.values(), *problems]
+        engine.require_a_reply()
         orders = [
             Order(f"{slug(clip.path.stem, 30)}-{clip.digest[:6]}-{number}", clip, caption, form)
             for clip, caption in captions.items()
@@ -71,44 +81,75 @@ def draft_questions(
                 _forms(clip, notes.get(clip.path, ()), per_video, seed), 1
             )
         ]
-        filled = _write(runner, model, orders, problems)
-        drafts = _flagged(runner, model, job, _deal(filled, model, seed), filled, problems)
+        filled, unwritten = engine.run(Drafting(), orders, who, "Writing")
+        problems += unwritten
+        drafts = _flagged(engine, who, _deal(filled, who.model, seed), filled, problems)
+        engine.confirm()
         if drafts:
             output.write(question_file(out, drafts, Path))
-    counts = {
-        "questions": len(drafts),
-        "asked_for": len(clips) * per_video,
-        "flagged": sum(bool(draft.extra["flags"]) for draft in drafts),
-        "by_type": dict(Counter(draft.type.value for draft in drafts)),
-    }
-    return written(out, counts, problems, runner)
+    flagged = sum(bool(draft.extra["flags"]) for draft in drafts)
+    by_type = dict(Counter(draft.type.value for draft in drafts))
+    counts = DraftCounts(len(drafts), len(clips) * per_video, flagged, by_type)
+    return Written(out, counts, problems, engine.ledger.usage)
 
 
-def _caption(
-    runner: Runner,
-    model: Model,
-    job: Job,
-    clips: Sequence[Clip],
-    notes: Mapping[Path, Sequence[Note]],
-    problems: list[str],
-) -> dict[Clip, str]:
-    calls = [
-        Call(
-            clip.path.name,
-            caption_prompt(notes.get(clip.path, ())),
-            make_view([clip], job.settings),
-            usable=lambda reply: bool(_caption_in(reply)),
-        )
-        for clip in clips
-    ]
-    captions = {}
-    for clip, outcome in zip(clips, runner.run(model, calls, "Captioning"), strict=True):
+@dataclass(frozen=True)
+class Captioning:
+    """The `Task` that describes videos. It sums up as the captions, and why others are missing."""
+
+    view: View
+    notes: Mapping[Path, Sequence[Note]]
+
+    def calls(self, clip: Clip) -> list[Call]:
+        prompt = caption_prompt(self.notes.get(clip.path, ()))
+        usable = lambda reply: bool(_caption_in(reply))  # noqa: E731
+        return [Call(clip.path.name, prompt, self.view.of(clip), usable=usable)]
+
+    def read(self, clip: Clip, outcomes: Sequence[Outcome]) -> tuple[Clip, str] | str:
+        (outcome,) = outcomes
         if isinstance(outcome, Reply) and (caption := _caption_in(outcome)):
-            captions[clip] = caption
-        else:
-            cause = outcome.cause if isinstance(outcome, Failure) else "empty, cut off or refused"
-            problems.append(f"{clip.path.name}: no caption: {cause}")
-    return captions
+            return clip, caption
+        cause = outcome.cause if isinstance(outcome, Failure) else "empty, cut off or refused"
+        return f"{clip.path.name}: no caption: {cause}"
+
+    def summarise(
+        self, read: Sequence[tuple[Clip, str] | str]
+    ) -> tuple[dict[Clip, str], list[str]]:
+        return _made_and_missing(read)
+
+
+class Drafting:
+    """The `Task` that writes questions. An invalid one is asked for again, with what was wrong."""
+
+    def calls(self, order: Order) -> list[Call]:
+        call = Call(
+            order.id,
+            writing_prompt(order.form, order.caption, None),
+            usable=lambda reply: _fault(order.form, reply) is None,
+            tries=TRIES,
+            retry_prompt=lambda reply: writing_prompt(
+                order.form, order.caption, _fault(order.form, reply)
+            ),
+        )
+        return [call]
+
+    def read(self, order: Order, outcomes: Sequence[Outcome]) -> tuple[Order, Lines] | str:
+        (outcome,) = outcomes
+        if isinstance(outcome, Failure):
+            return f"{order.id}: {outcome.cause}"
+        if fault := _fault(order.form, outcome):
+            return f"{order.id}: no valid draft: {fault}"
+        return order, read_lines(order.form, outcome)
+
+    def summarise(
+        self, read: Sequence[tuple[Order, Lines] | str]
+    ) -> tuple[dict[Order, Lines], list[str]]:
+        return _made_and_missing(read)
+
+
+def _made_and_missing(read: Sequence[tuple[K, V] | str]) -> tuple[dict[K, V], list[str]]:
+    made = dict(each for each in read if not isinstance(each, str))
+    return made, [each for each in read if isinstance(each, str)]
 
 
 def _caption_in(reply: Reply) -> str:
@@ -134,38 +175,12 @@ def _forms(clip: Clip, notes: Sequence[Note], count: int, seed: int) -> list[For
     return forms
 
 
-def _write(
-    runner: Runner, model: Model, orders: Sequence[Order], problems: list[str]
-) -> dict[Order, Lines]:
-    """An invalid draft is asked for once more, with what was wrong."""
-    filled: dict[Order, Lines] = {}
-    faults: dict[Order, str | None] = dict.fromkeys(orders)
-    for attempt in range(1, TRIES + 1):
-        waiting, faults = faults, {}
-        calls = [_writing_call(order, fault, attempt == TRIES) for order, fault in waiting.items()]
-        for order, outcome in zip(waiting, runner.run(model, calls, "Writing"), strict=True):
-            if isinstance(outcome, Failure):
-                problems.append(f"{order.id}: {outcome.cause}")
-                continue
-            try:
-                filled[order] = read_lines(order.form, outcome)
-            except ValueError as fault:
-                faults[order] = str(fault)
-    problems += [f"{order.id}: no valid draft: {fault}" for order, fault in faults.items()]
-    return {order: filled[order] for order in orders if order in filled}
-
-
-def _writing_call(order: Order, fault: str | None, last_try: bool) -> Call:
-    call = Call(order.id, writing_prompt(order.form, order.caption, fault))
-    # An invalid first try is kept, since it leads to the second; a rerun repeats only the last.
-    return replace(call, usable=partial(_is_valid, order.form)) if last_try else call
-
-
-def _is_valid(form: Form, reply: Reply) -> bool:
+def _fault(form: Form, reply: Reply) -> str | None:
     try:
-        return bool(read_lines(form, reply))
-    except ValueError:
-        return False
+        read_lines(form, reply)
+    except ValueError as fault:
+        return str(fault)
+    return None
 
 
 def _deal(filled: Mapping[Order, Lines], model: Model, seed: int) -> list[Question]:
@@ -187,9 +202,8 @@ def _deal(filled: Mapping[Order, Lines], model: Model, seed: int) -> list[Questi
 
 
 def _flagged(
-    runner: Runner,
-    model: Model,
-    job: Job,
+    engine: Engine,
+    who: Respondent,
     drafts: Sequence[Question],
     filled: Mapping[Order, Lines],
     problems: list[str],
@@ -199,7 +213,7 @@ def _flagged(
         for draft, lines in zip(drafts, filled.values(), strict=True)
         if draft.type is QuestionType.TRUE_FALSE
     }
-    blind = flags.blind_flags(runner, model, job, drafts, twins)
+    blind = flags.blind_flags(engine, who, drafts, twins)
     problems += [f"{id}: {flag}" for id, flag in blind.items() if flag == flags.NOT_TRIED_BLIND]
     repeats = {id: f"near-duplicate of {it}" for id, it in flags.near_duplicates(drafts).items()}
     return [

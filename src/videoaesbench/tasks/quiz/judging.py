@@ -1,33 +1,64 @@
-"""Putting open-ended replies, and audit cases, before the judges."""
+"""Putting open-ended replies before the judges, once they have passed their audit."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 
 from videoaesbench.errors import InputError
 from videoaesbench.grading.grade import AuditResult, Grade, Status, Verdict
-from videoaesbench.grading.judge import VERDICTS, audit_cases, judge_prompt, read_verdict
-from videoaesbench.grading.score import apply_verdicts
+from videoaesbench.grading.judge import (
+    VERDICTS,
+    audit_cases,
+    judge_prompt,
+    read_verdict,
+    verdict_reminder,
+)
+from videoaesbench.grading.prompts import load_prompts
+from videoaesbench.grading.score import HUMAN, apply_verdicts
 from videoaesbench.models.base import Reply
 from videoaesbench.questions.question import Question
 from videoaesbench.runs.calls import Call, Failure, Outcome
-from videoaesbench.runs.sending.runner import Runner
-from videoaesbench.runs.settings import Settings
-from videoaesbench.tasks.quiz.job import Job
-from videoaesbench.text import one_line
+from videoaesbench.runs.engine import Engine
+from videoaesbench.runs.respondents import Respondent, open_respondents
+from videoaesbench.tasks.quiz.config import RescoreConfig
+from videoaesbench.tasks.quiz.settings import Settings
 
 VERDICT_TRIES = 3
+# A judge that gets most of either kind wrong can't tell a right reply from none.
+DECISIVE_CASES = {"reference": "the reference itself", "empty": "an empty reply"}
+
+Answer = tuple[Question, str]
 
 
-def judge_call(question: Question, reply: str, settings: Settings, draw: int = 0) -> Call:
-    prompt = judge_prompt(question, reply, settings.prompts)
-    return Call(
-        question.id,
-        prompt,
-        choices=VERDICTS,
-        must_choose=True,
-        draw=draw,
-        usable=lambda verdict: _points(verdict) is not None,
-        tries=VERDICT_TRIES,
-    )
+@dataclass(frozen=True)
+class Judging:
+    """The `Task` that has one judge grade answers."""
+
+    judge: str
+    prompts: Mapping[str, str]
+    rounds: int = 1
+
+    def calls(self, answer: Answer) -> list[Call]:
+        question, reply = answer
+        prompt = judge_prompt(question, reply, self.prompts)
+        call = Call(
+            question.id,
+            prompt,
+            choices=VERDICTS,
+            must_choose=True,
+            usable=lambda verdict: _points(verdict) is not None,
+            tries=VERDICT_TRIES,
+            retry_prompt=lambda verdict: prompt + verdict_reminder(verdict),
+        )
+        return [replace(call, draw=draw) for draw in range(self.rounds)]
+
+    def read(self, answer: Answer, outcomes: Sequence[Outcome]) -> list[Verdict]:
+        return [
+            Verdict(self.judge, draw, _points(outcome), _reason(outcome))
+            for draw, outcome in enumerate(outcomes)
+        ]
+
+    def summarise(self, verdicts: Sequence[list[Verdict]]) -> Sequence[list[Verdict]]:
+        return verdicts
 
 
 def _points(outcome: Outcome) -> int | None:
@@ -44,51 +75,103 @@ def _reason(outcome: Outcome) -> str:
     return outcome.text
 
 
-def try_judges(runner: Runner, job: Job, questions: Sequence[Question]) -> None:
-    """Find a bad judge before the answers are paid for. The audit reuses these calls."""
-    cases = audit_cases(questions, min(3, max(1, job.audit)))
-    calls = [judge_call(c.question, c.reply, job.settings) for c in cases if c.name == "reference"]
-    for judge in job.judges if calls else ():
-        outcomes = runner.run(judge, calls, "Trying the judge")
-        if all(isinstance(outcome, Failure) for outcome in outcomes) and not runner.out_of_budget:
-            why = runner.stopped.get(judge.spec) or f"{judge.spec}: {_reason(outcomes[0])}"
-            raise InputError(f"judge {why}")
-        if not runner.out_of_budget and all(_points(outcome) is None for outcome in outcomes):
-            job.progress.note(
-                f"Judge {judge.spec} gave no valid verdict in a trial, so open-ended replies may "
-                f"stay unjudged. It said: {one_line(_reason(outcomes[0]))}"
-            )
+@dataclass(frozen=True)
+class Panel:
+    """A run's judges, by the names that their verdicts carry."""
+
+    judges: Mapping[str, Respondent]
+    prompts: Mapping[str, str]
+    rounds: int = 1
+    with_people: bool = False
+
+    @classmethod
+    def of(cls, config: RescoreConfig, models: Sequence[Respondent] = ()) -> "Panel":
+        """A judge that is one of `models` shares its weights in memory, and its key."""
+        named = config.distinct_judges
+        machines = [judge for judge in named if judge.spec != HUMAN]
+        judges: dict[str, Respondent] = {}
+        for judge in open_respondents(machines, config.judge_settings, config.seed, "--judge-"):
+            name = judge.spec if judge.spec not in judges else judge.name
+            if name is None or name in judges:
+                raise InputError(f'two judges are both {judge.spec}. Add "name=NAME" after one.')
+            judges[name] = next((model for model in models if _same(model, judge)), judge)
+        return cls(judges, load_prompts(config.prompts), config.rounds, machines != named)
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return (*self.judges, *([HUMAN] if self.with_people else []))
+
+    @property
+    def specs(self) -> list[str]:
+        return [judge.spec for judge in self.judges.values()] + [HUMAN] * self.with_people
+
+    def recorded_in(self, settings: Settings) -> Settings:
+        generations = {name: judge.generation for name, judge in self.judges.items()}
+        first = next(iter(generations.values()), settings.judge_generation)
+        return replace(
+            settings,
+            prompts={**settings.prompts, "judge": self.prompts["judge"]},
+            judges=self.names,
+            judge_versions=tuple(judge.model.version for judge in self.judges.values()),
+            judge_rounds=self.rounds,
+            judge_generation=first,
+            other_judge_generations={n: each for n, each in generations.items() if each != first},
+        )
+
+    def judge(
+        self,
+        engine: Engine,
+        questions: Sequence[Question],
+        grades: Sequence[Grade],
+        send: bool = True,
+    ) -> list[Grade]:
+        waiting = [place for place, grade in enumerate(grades) if grade.status is Status.UNJUDGED]
+        answers = [(questions[place], grades[place].reply or "") for place in waiting]
+        by_judge = [
+            engine.run(self._task(name, self.rounds), answers, judge, "Judging", send=send)
+            for name, judge in self.judges.items()
+        ]
+        judged = list(grades)
+        for place, *own in zip(waiting, *by_judge, strict=True) if by_judge else ():
+            verdicts = [verdict for each in own for verdict in each]
+            judged[place] = apply_verdicts(grades[place], verdicts, self.names)
+        return judged
+
+    def audit(self, engine: Engine, questions: Sequence[Question], size: int) -> list[AuditResult]:
+        """Raises `InputError` for a judge that can't be reached, before any answer is paid for."""
+        cases = audit_cases(questions, size)
+        answers = [(case.question, case.reply) for case in cases]
+        results = []
+        for name, judge in self.judges.items():
+            verdicts = engine.run(self._task(name, 1), answers, judge, "Auditing the judge")
+            silent = cases and judge.spec not in engine.ledger.replied
+            if silent and not (engine.dry_run or engine.runtime.budget.exhausted):
+                cause = verdicts[0][0].reason
+                raise InputError(f"judge {name}: {cause.removeprefix(f'{judge.spec}: ')}")
+            results += [
+                AuditResult(name, case.name, case.question.id, case.expected, verdict.points)
+                for case, (verdict,) in zip(cases, verdicts, strict=True)
+            ]
+        return results
+
+    def _task(self, name: str, rounds: int) -> Judging:
+        return Judging(name, self.prompts, rounds)
 
 
-def judge_grades(
-    runner: Runner, job: Job, questions: Sequence[Question], grades: Sequence[Grade]
-) -> list[Grade]:
-    settings = job.settings
-    waiting = [
-        (place, draw)
-        for place, grade in enumerate(grades)
-        if grade.status is Status.UNJUDGED
-        for draw in range(settings.judge_rounds)
-    ]
-    calls = [judge_call(questions[p], grades[p].reply or "", settings, draw) for p, draw in waiting]
-    verdicts: dict[int, list[Verdict]] = {}
-    for judge in job.judges:
-        for (place, draw), outcome in zip(
-            waiting, runner.run(judge, calls, "Judging"), strict=True
-        ):
-            verdict = Verdict(judge.spec, draw, _points(outcome), _reason(outcome))
-            verdicts.setdefault(place, []).append(verdict)
-    return [
-        apply_verdicts(grade, verdicts[place], settings.judges) if place in verdicts else grade
-        for place, grade in enumerate(grades)
-    ]
+def _same(model: Respondent, judge: Respondent) -> bool:
+    own = judge.config.key_env or judge.config.price not in (None, model.config.price)
+    return not own and model.key == judge.key
 
 
-def audit_judges(runner: Runner, job: Job, questions: Sequence[Question]) -> list[AuditResult]:
-    cases = audit_cases(questions, job.audit)
-    calls = [judge_call(case.question, case.reply, job.settings) for case in cases]
-    return [
-        AuditResult(judge.spec, case.name, case.question.id, case.expected, _points(outcome))
-        for judge in job.judges
-        for case, outcome in zip(cases, runner.run(judge, calls, "Auditing the judge"), strict=True)
-    ]
+def audit_failure(audit: Sequence[AuditResult]) -> str | None:
+    """Why the judges' verdicts can't count, if they can't."""
+    for judge in dict.fromkeys(result.judge for result in audit):
+        for case, in_words in DECISIVE_CASES.items():
+            own = [r for r in audit if (r.judge, r.case) == (judge, case) and r.points is not None]
+            wrong = sum(result.points != result.expected for result in own)
+            if wrong > len(own) / 2:
+                return (
+                    f"{judge} failed its audit: it misgraded {in_words} {wrong} of {len(own)} "
+                    "times. Choose another --judge, or give --audit 0 to count it all the same."
+                )
+    return None

@@ -10,7 +10,7 @@ from videoaesbench.jsonfiles import to_json
 from videoaesbench.models.base import Generation
 from videoaesbench.models.endpoint import SERVICES
 from videoaesbench.questions.question_set import QuestionSet
-from videoaesbench.runs.settings import Settings
+from videoaesbench.tasks.quiz.settings import Settings
 from videoaesbench.text import slug
 from videoaesbench.video.frame import Sampling
 
@@ -22,9 +22,13 @@ def default_folder(questions: QuestionSet, settings: Settings) -> Path:
 
 
 def folder_name(settings: Settings) -> str:
+    vouched = settings.name and settings.model.startswith("python:")  # The name is its identity.
     kind, _, place = settings.model.partition(":")
     name = (place or kind).partition("@")[0].rstrip("/").rpartition("/")[2]
     words = [kind if kind in SERVICES else None, slug(name), settings.control]
+    words += (
+        [slug(settings.name, 40)] if settings.name and vouched and settings.name != name else []
+    )
     prompts = {key: text for key, text in settings.prompts.items() if key != "judge"}
     # What the words leave out, such as which of two folders called checkpoint-500 this is.
     unusual = [

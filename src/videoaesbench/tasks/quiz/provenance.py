@@ -1,16 +1,12 @@
 """How a run was made: what goes into its run.json."""
 
 import platform
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Iterable
 from importlib import metadata
-from typing import Any
 
 from videoaesbench.questions.question_set import QuestionSet
-from videoaesbench.runs.sending.store import Record
-from videoaesbench.tasks.quiz import run as files
-from videoaesbench.tasks.quiz.job import Job
-from videoaesbench.tasks.quiz.run import DataInfo, RunInfo
+from videoaesbench.runs.respondents import Respondent
+from videoaesbench.tasks.quiz.run import DataInfo
 
 _LIBRARIES = {
     "openai": ["openai"],
@@ -20,15 +16,32 @@ _LIBRARIES = {
 }
 
 
-def describe_run(questions: QuestionSet, job: Job, command: str) -> RunInfo:
-    data = DataInfo(
-        questions.name, questions.origin, questions.sha256, questions.revision, questions.official
+def describe_data(questions: QuestionSet) -> DataInfo:
+    return DataInfo(
+        questions.name,
+        questions.origin,
+        questions.sha256,
+        questions.revision,
+        questions.official,
+        questions.subset,
     )
-    kinds = {model.kind for model in (job.model, *job.judges) if model}
+
+
+def pinned_origin(questions: QuestionSet) -> str:
+    """What to type as DATA to get this very revision."""
+    origin, revision = questions.origin, questions.revision
+    if not revision:
+        return origin
+    place, _, rest = origin.removeprefix("hf://datasets/").removeprefix("hf:").partition("@")
+    file = rest.partition("/")[2] if origin.startswith("hf://") else ""
+    return f"hf:{'/'.join(filter(None, [place, file]))}@{revision}"
+
+
+def library_versions(models: Iterable[Respondent]) -> dict[str, str]:
+    kinds = sorted({who.model.kind for who in models})
     libraries = ["videoaesbench", "av", "pillow"]
-    libraries += [name for kind in sorted(kinds) for name in _LIBRARIES.get(kind, ())]
-    versions = {name: _version(name) for name in libraries} | {"python": platform.python_version()}
-    return RunInfo(files.FORMAT, job.settings, data, command, versions)
+    libraries += [name for kind in kinds for name in _LIBRARIES.get(kind, ())]
+    return {name: _version(name) for name in libraries} | {"python": platform.python_version()}
 
 
 def _version(library: str) -> str:
@@ -36,12 +49,3 @@ def _version(library: str) -> str:
         return metadata.version(library)
     except metadata.PackageNotFoundError:
         return "not installed"
-
-
-def with_what_was_sent(info: RunInfo, records: Sequence[Record]) -> RunInfo:
-    sent: dict[str, dict[str, Any]] = {}
-    for record in records:
-        parameters = {"model": record.model, **record.reply.sent}
-        sent[repr(parameters)] = parameters
-    served_by = sorted({record.reply.served_by for record in records if record.reply.served_by})
-    return replace(info, sent=[sent[key] for key in sorted(sent)], served_by=served_by)

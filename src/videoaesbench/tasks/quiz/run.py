@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -11,21 +11,22 @@ from videoaesbench.errors import InputError
 from videoaesbench.files import write_atomic
 from videoaesbench.grading.grade import AuditResult, Grade
 from videoaesbench.jsonfiles import from_json, read_lines, reading, to_json
-from videoaesbench.questions.load import question_from_row
 from videoaesbench.questions.question import Question
-from videoaesbench.runs.calls import Clip
-from videoaesbench.runs.folder import REPLIES, lock
-from videoaesbench.runs.settings import Settings
+from videoaesbench.questions.question_set import Subset
+from videoaesbench.questions.write import as_jsonl
+from videoaesbench.runs.folder import REPLIES, SUMMARY, current, lock, save_together
+from videoaesbench.runs.folder import REPORT as REPORT
+from videoaesbench.runs.views import Clip
+from videoaesbench.tasks.quiz.settings import Settings
 
-FORMAT = 1
+FORMAT = 2  # Only adds fields and a status to format 1, so that reads as it is.
 
 INFO = "run.json"
 ASKED = "asked.jsonl"
 VIDEOS = "videos.json"
 RESULTS = "results.jsonl"
 AUDIT = "audit.jsonl"
-SUMMARY = "summary.json"
-REPORT = "report.html"
+RESULT_FILES = (INFO, ASKED, VIDEOS, RESULTS, AUDIT, SUMMARY, REPORT)
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,7 @@ class DataInfo:
     sha256: str
     revision: str | None = None
     official: bool = False
+    subset: Subset | None = None  # Where the run is on only a part of the set.
 
 
 @dataclass(frozen=True)
@@ -79,38 +81,42 @@ def _check_ours(folder: Path) -> None:
         return
     if folder.is_file():
         raise InputError(f"{folder} is a file, and a run needs a folder. Choose another --out.")
-    for name in (ASKED, VIDEOS, REPLIES, RESULTS, AUDIT, SUMMARY, REPORT):
+    for name in (*RESULT_FILES, REPLIES):
         if (folder / name).exists():
             raise InputError(
                 f"{folder} is not a run, and its {name} would be overwritten. Choose another --out."
             )
 
 
-def begin(folder: Path, info: RunInfo) -> str | None:
-    """Mark a new folder as a run, or name the model whose results stay until this run ends."""
-    if (folder / SUMMARY).exists():
-        return read_info(folder).settings.model
-    write_atomic(folder / INFO, to_json(info, indent=2))
-    return None
+def begin(folder: Path, info: RunInfo) -> None:
+    """Mark a new folder as a run. Results that are there stay as they are until this run ends."""
+    if not has_results(folder):
+        write_atomic(folder / INFO, to_json(info, indent=2))
+
+
+def has_results(folder: Path) -> bool:
+    return current(folder, SUMMARY).is_file()
 
 
 def save_run(run: Run) -> None:
+    """The caller has claimed the folder."""
+
     def lines(rows: Iterable[object]) -> str:
         return "".join(map(to_json, rows))
 
-    # The summary goes first and returns last, so its presence says that the files agree.
-    for name in (SUMMARY, REPORT):
-        (run.folder / name).unlink(missing_ok=True)
-    write_atomic(run.folder / INFO, to_json(run.info, indent=2))
-    write_atomic(run.folder / ASKED, lines(question.to_row() for question in run.questions))
-    write_atomic(run.folder / VIDEOS, to_json(run.videos))
-    write_atomic(run.folder / RESULTS, lines(run.grades))
-    write_atomic(run.folder / AUDIT, lines(run.audit))
-    write_atomic(run.folder / SUMMARY, to_json(run.summary, indent=2))
+    files = {
+        INFO: to_json(replace(run.info, format=FORMAT), indent=2),
+        ASKED: as_jsonl(run.questions),
+        VIDEOS: to_json(run.videos),
+        RESULTS: lines(run.grades),
+        AUDIT: lines(run.audit),
+        SUMMARY: to_json(run.summary, indent=2),
+    }
+    save_together(run.folder, files)
 
 
 def read_info(folder: Path) -> RunInfo:
-    path = folder / INFO
+    path = current(folder, INFO)
     with reading(path):
         stored = json.loads(path.read_bytes())["format"]
         if stored > FORMAT:
@@ -134,18 +140,18 @@ def runs_in(paths: Iterable[Path]) -> list[Path]:
 
 def load_run(path: str | Path) -> Run:
     folder = Path(path).expanduser()
-    if not (folder / INFO).is_file():
+    if not current(folder, INFO).is_file():
         raise InputError(f"{folder} is not a run: it has no {INFO}.")
     info = read_info(folder)
-    if not (folder / SUMMARY).is_file():
+    if not has_results(folder):
         raise InputError(f"{folder} has no results yet. To finish it: {info.command}")
-    questions = read_lines(folder / ASKED, lambda line: question_from_row(json.loads(line)))
-    grades = read_lines(folder / RESULTS, lambda line: from_json(Grade, line))
-    audit = read_lines(folder / AUDIT, lambda line: from_json(AuditResult, line))
+    questions = read_lines(current(folder, ASKED), lambda line: Question.from_row(json.loads(line)))
+    grades = read_lines(current(folder, RESULTS), lambda line: from_json(Grade, line))
+    audit = read_lines(current(folder, AUDIT), lambda line: from_json(AuditResult, line))
     if [grade.id for grade in grades] != [question.id for question in questions]:
         raise InputError(f"{folder / RESULTS} doesn't match {ASKED}. To rebuild: {info.command}")
     with reading(folder / VIDEOS):
-        videos = from_json(dict[str, Clip], (folder / VIDEOS).read_bytes())
+        videos = from_json(dict[str, Clip], current(folder, VIDEOS).read_bytes())
     with reading(folder / SUMMARY):
-        summary = from_json(dict[str, Any], (folder / SUMMARY).read_bytes())
+        summary = from_json(dict[str, Any], current(folder, SUMMARY).read_bytes())
     return Run(folder, info, questions, grades, summary, videos, audit)

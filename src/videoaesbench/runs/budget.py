@@ -1,0 +1,124 @@
+"""Keeping to --max-cost: no call starts unless its worst case still fits."""
+
+import math
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+
+from videoaesbench.errors import InputError
+from videoaesbench.models.base import Reply, Request
+from videoaesbench.runs.respondents import Respondent
+from videoaesbench.runs.usage import Meter
+
+FEWEST_REPLY_TOKENS = 16
+# How far a count may exceed our estimate until one has been seen. A vendor's way of counting a
+# frame is known, and what another server holds could be anything.
+VENDOR_MARGIN, SERVER_MARGIN = 1.5, 6.0
+
+
+class Budget:
+    """One for a whole command. Stored replies count too, so the limit is on the whole cost."""
+
+    def __init__(self, limit: float | None) -> None:
+        self.limit = limit
+        self.spent = 0.0
+        self.reserved = 0.0  # For calls in flight, and for those that must still be made.
+        self.exhausted = False
+
+    @property
+    def left(self) -> float:
+        return math.inf if self.limit is None else self.limit - self.spent - self.reserved
+
+    @property
+    def stop(self) -> str:
+        return (
+            f"${self.spent:.4g} of --max-cost {self.limit:g} is spent, and another call could "
+            "pass it. Raise it to go on."
+        )
+
+    def require_price(self, who: Respondent) -> None:
+        """Refuses a limit that couldn't be kept."""
+        if self.limit is not None and who.price is None and who.model.billed:
+            raise InputError(
+                f"--max-cost needs a price for {who.spec}. Give dollars a million input and "
+                "output tokens with --price IN,OUT (--judge-price for judges); 0,0 if it is free."
+            )
+
+
+@dataclass(frozen=True)
+class Quote:
+    """The most that a request can use."""
+
+    request: Request
+    tokens: Reply
+    cost: float
+    shortened: bool = False  # Its token limit was lowered to make it fit.
+
+
+@dataclass
+class _Largest:
+    input_tokens: int = 0
+    ratio: float = 0  # Of the count to our estimate.
+    output_tokens: int = 0
+
+
+class WorstCase:
+    """Quotes one model's requests, and learns from the counts that come back."""
+
+    def __init__(self, who: Respondent, stored: Callable[[bool], Iterable[Meter]]) -> None:
+        """`stored` gives the run's replies so far, to requests with media or without."""
+        self._who, self._stored = who, stored
+        self._largest: dict[bool, _Largest] = {}  # With media, and without.
+
+    def is_measured(self, request: Request) -> bool:
+        return _has_media(request) in self._largest
+
+    def learn(self, request: Request, reply: Reply) -> None:
+        seen = self._largest.setdefault(_has_media(request), _Largest())
+        counted, estimate = reply.input_tokens or 0, self._who.model.count_input_tokens(request)
+        seen.input_tokens = max(seen.input_tokens, counted)
+        seen.ratio = max(seen.ratio, counted / max(estimate, 1))
+        seen.output_tokens = max(seen.output_tokens, reply.output_tokens or 0)
+
+    def quote(self, request: Request) -> Quote:
+        limits = filter(None, [request.max_tokens, self._who.model.max_reply_tokens])
+        limit = min(limits, default=None)
+        longest = self._seen(request).output_tokens
+        if limit is None:  # A function takes no limit, so what it has done is all there is.
+            return self._quote(request, longest)
+        return self._quote(replace(request, max_tokens=limit), max(limit, longest))
+
+    def shortened(self, request: Request, dollars: float) -> Quote | None:
+        """With the highest token limit that `dollars` cover, if that leaves room for a reply."""
+        full, empty = self.quote(request), self._quote(request, 0)
+        if not full.request.max_tokens or full.cost <= empty.cost:
+            return None
+        share = (dollars - empty.cost) / (full.cost - empty.cost)
+        room = math.floor(share * (full.tokens.output_tokens or 0))
+        longest = self._seen(request).output_tokens
+        if room < max(FEWEST_REPLY_TOKENS, longest):
+            return None
+        return replace(self._quote(replace(request, max_tokens=room), room), shortened=True)
+
+    def _seen(self, request: Request) -> _Largest:
+        margin = SERVER_MARGIN if self._who.model.server else VENDOR_MARGIN
+        seen = self._largest.get(_has_media(request), _Largest(ratio=margin))
+        meters = list(self._stored(_has_media(request)))
+        return _Largest(
+            max([seen.input_tokens, *(meter.most_input for meter in meters)]),
+            seen.ratio,
+            max([seen.output_tokens, *(meter.most_output for meter in meters)]),
+        )
+
+    def _quote(self, request: Request, output_tokens: int) -> Quote:
+        model, price = self._who.model, self._who.price
+        seen = self._seen(request)
+        most = max(seen.input_tokens, math.ceil(seen.ratio * model.count_input_tokens(request)))
+        written = most if request.cache_key and model.caches_prompts else None
+        tokens = Reply(
+            "", input_tokens=most, output_tokens=output_tokens, cache_write_tokens=written
+        )
+        return Quote(request, tokens, (price(tokens) or 0) if price else 0)
+
+
+def _has_media(request: Request) -> bool:
+    return len(request.parts) > 1

@@ -1,0 +1,136 @@
+"""One model as one run reaches it: which weights answer, and who sends the calls."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Protocol
+
+from videoaesbench.errors import InputError, Unfinished
+from videoaesbench.models.base import Reply
+from videoaesbench.runs.calls import Call, CallKey, Failure, Outcome, Pending
+from videoaesbench.runs.identity import Instance, Instances, State
+from videoaesbench.runs.ledger import Ledger
+from videoaesbench.runs.live import Keyed, LiveExecutor
+from videoaesbench.runs.respondents import Respondent
+from videoaesbench.runs.runtime import Runtime
+from videoaesbench.runs.sender import Sender, checks_key
+
+
+class Executor(Protocol):
+    """Sends one model's calls, and enters what they cost and return in the ledger."""
+
+    def run(self, calls: Iterable[Keyed]) -> Iterator[tuple[str, Outcome | Pending]]:
+        """One outcome for each key, in any order. A pending call is given again later."""
+
+
+class Connection:
+    """Makes sure which weights are answering, before any reply is reused and after the last."""
+
+    def __init__(
+        self, who: Respondent, ledger: Ledger, instances: Instances, runtime: Runtime
+    ) -> None:
+        self.who = who
+        self.sender = Sender(who, ledger, runtime.progress)
+        workers = partial(runtime.workers, who)
+        self.live = LiveExecutor(self.sender, workers, runtime.progress, who.model.caches_prompts)
+        self.executor: Executor = self.live
+        self._ledger, self._instances, self._progress = ledger, instances, runtime.progress
+        self._instance: Instance | None = None
+        self._model_key = who.key
+        self._last_check = 0.0  # The dollars that are set aside for it.
+
+    @property
+    def instance(self) -> str:
+        return self._model_key.instance
+
+    def key(self, call: Call) -> str:
+        return CallKey(self._model_key, call).digest
+
+    def identify(self) -> None:
+        who, known = self.who, self._instances.of(self.who)
+        self._ledger.count_checks(checks_key(who))
+        probes = self._probe()
+        if replies := _all_replies(probes):
+            self._become(self._instances.recognise(who, replies))
+            if self._ledger.budget.limit is not None:
+                requests = who.model.identity_probes()
+                self._last_check = sum(self.sender.worst_case.quote(r).cost for r in requests)
+                self._ledger.budget.reserved += self._last_check
+        elif probes and (self.sender.halted or any(each.probes for each in known)):
+            raise self._cannot_identify(probes)
+        elif probes or who.opaque:
+            self._become(self._instances.resume(who))
+        if known and self._instance and self._instance.id not in {each.id for each in known}:
+            self._progress.note(self._why_new(bool(replies)))
+
+    def assume(self) -> None:
+        """For a dry run, which can ask nothing: a server still holds what it last held."""
+        sound = [each for each in self._instances.of(self.who) if each.state != "retired"]
+        if self.who.opaque:
+            self._become(self._instances.resume(self.who))
+        elif sound:
+            self._become(sound[0])
+
+    def before_sending(self) -> None:
+        if self._instance and self._instance.state != "open":
+            self._mark("open")
+
+    def confirm(self, finished: bool) -> None:
+        """Raises `Unfinished` if the weights have changed since `identify`."""
+        instance, budget = self._instance, self._ledger.budget
+        budget.reserved -= self._last_check
+        if instance is None or instance.state != "open":
+            return
+        if not instance.probes:
+            self._mark("closed" if finished else "open")
+            return
+        exhausted, budget.exhausted = budget.exhausted, False
+        replies = _all_replies(self._probe())
+        budget.exhausted = exhausted
+        if replies and not self.who.model.is_same_model(instance.probes, replies):
+            self._mark("retired")
+            raise Unfinished(
+                f"the model behind {self.who.spec} changed during the run, so its replies make no "
+                "score. The same command asks the new one from the start."
+            )
+        if replies:
+            self._mark("closed")
+
+    def copy_to(self, instances: Instances) -> None:
+        if self._instance:
+            instances.save(self._instance)
+
+    def _probe(self) -> list[Outcome]:
+        requests = self.who.model.identity_probes()
+        return self.live.check(requests) if requests else []
+
+    def _become(self, instance: Instance) -> None:
+        self._instance = instance
+        self._model_key = replace(self.who.key, instance=self.who.key.instance + instance.id)
+
+    def _mark(self, state: State) -> None:
+        assert self._instance
+        self._instance = replace(self._instance, state=state)
+        self._instances.save(self._instance)
+
+    def _cannot_identify(self, probes: Sequence[Outcome]) -> InputError:
+        cause = next(probe.cause for probe in probes if isinstance(probe, Failure))
+        if self.sender.halted and not self.sender.health.stopped:
+            return Unfinished(cause)
+        cause = self.sender.halted or f"{self.who.spec}: {cause}"
+        if self._instances.of(self.who):
+            cause += (
+                " Stored replies are reused only once the model has shown that it is the same. "
+                "`videoaesbench rescore` grades them again without it."
+            )
+        return InputError(cause)
+
+    def _why_new(self, probed: bool) -> str:
+        if probed:
+            return f"{self.who.spec} is not the model that answered here before, so it starts anew."
+        return f"{self.who.spec} may have new weights, so it starts anew. A --name allows reuse."
+
+
+def _all_replies(outcomes: Sequence[Outcome]) -> list[Reply]:
+    replies = [outcome for outcome in outcomes if isinstance(outcome, Reply)]
+    return replies if len(replies) == len(outcomes) else []

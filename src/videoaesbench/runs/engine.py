@@ -1,0 +1,219 @@
+"""Running a task: reuse what is stored, send the rest, and read each item's replies."""
+
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from itertools import chain
+from pathlib import Path
+from typing import Generic, Protocol, TypeVar
+
+from videoaesbench.errors import InputError
+from videoaesbench.models.base import Reply
+from videoaesbench.runs.calls import Call, Failure, Outcome, Pending
+from videoaesbench.runs.config import SendingOptions
+from videoaesbench.runs.connection import Connection
+from videoaesbench.runs.dry_run import DryRun
+from videoaesbench.runs.folder import lock
+from videoaesbench.runs.identity import Instances
+from videoaesbench.runs.ledger import Ledger
+from videoaesbench.runs.live import Keyed
+from videoaesbench.runs.respondents import Respondent
+from videoaesbench.runs.runtime import Runtime, open_runtime
+
+Item = TypeVar("Item")
+Item_contra = TypeVar("Item_contra", contravariant=True)
+Observation = TypeVar("Observation")
+Result = TypeVar("Result")
+Result_co = TypeVar("Result_co", covariant=True)
+
+NOT_STORED = Failure("it has no stored reply", asked=False)
+
+
+class Task(Protocol[Item_contra, Observation, Result_co]):
+    """What to ask about an item, how to read the replies, and how to sum up."""
+
+    def calls(self, item: Item_contra, /) -> Sequence[Call]:
+        """None, where the item can't be asked about."""
+
+    def read(self, item: Item_contra, outcomes: Sequence[Outcome], /) -> Observation:
+        """`outcomes` match `calls`. A reply among them may be one that its call can't use."""
+
+    def summarise(self, observations: Sequence[Observation], /) -> Result_co:
+        """`observations` are in the order of the items."""
+
+
+class Engine:
+    """Gets calls their replies for one folder, whose lock the caller holds.
+
+    >>> with open_engine(folder, config, who) as engine:
+    ...     result = engine.run(task, items, who, "Rating")
+    ...     engine.confirm()
+    """
+
+    def __init__(self, folder: Path, runtime: Runtime, dry_run: DryRun | None = None) -> None:
+        """With `dry_run`, calls are only counted there, and nothing is written."""
+        self.runtime, self.dry_run = runtime, dry_run
+        self.ledger = Ledger(folder, runtime.budget)
+        self._instances = Instances(folder)
+        self._connections: dict[Respondent, Connection] = {}
+        self._finished = True
+
+    def run(
+        self,
+        task: Task[Item, Observation, Result],
+        items: Sequence[Item],
+        who: Respondent,
+        label: str,
+        *,
+        send: bool = True,
+    ) -> Result:
+        """Items on one video should come together. Without `send`, only the store answers."""
+        if send and self.runtime.budget.limit is not None:  # What is stored counts from the start.
+            self.run(task, items, who, label, send=False)
+        with self.runtime.progress.stage(label, len(items), shown=send) as step:
+            work = _Pass(task, items, step)
+            missing = work.missing(lambda call: self._look_up(who, call))
+            if not send:
+                for key, _ in missing:
+                    work.settle(key, NOT_STORED)
+            elif first := next(missing, None):
+                self._send(self._connect(who), chain([first], missing), work)
+        return task.summarise(work.observations())
+
+    def instance(self, who: Respondent) -> str | None:
+        """Tells the weights that answered from others that have gone by the same spec."""
+        return (self._connections[who].instance or None) if who in self._connections else None
+
+    @property
+    def stops(self) -> list[str]:
+        """Why calls were left unasked."""
+        halts = (connection.sender.halted for connection in self._connections.values())
+        return [] if self._finished else list(dict.fromkeys(filter(None, halts)))
+
+    @property
+    def notes(self) -> list[str]:
+        """What the user should know, even of a complete run."""
+        others = self.ledger.answered_as.items()
+        return [f"{spec} was answered by {other}, another model." for spec, other in others]
+
+    def require_a_reply(self) -> None:
+        """A model that was stopped before it ever replied is bad set-up, not an incomplete run."""
+        for who, connection in self._connections.items():
+            health = connection.sender.health
+            if (why := health.stopped or health.refusal) and who.spec not in self.ledger.replied:
+                raise InputError(f"{who.spec}: {why}")
+
+    def confirm(self) -> None:
+        """Call this before saving results. Raises `Unfinished` if a model changed meanwhile."""
+        self.ledger.sync()
+        for connection in self._connections.values():
+            connection.confirm(self._finished)
+
+    def copy_to(self, folder: Path) -> None:
+        """Let another folder resume this run. The caller holds its lock."""
+        self.ledger.copy_to(folder)
+        instances = Instances(folder)
+        for connection in self._connections.values():
+            connection.copy_to(instances)
+
+    def _connect(self, who: Respondent, first: Call | None = None) -> Connection:
+        if who not in self._connections:
+            connection = Connection(who, self.ledger, self._instances, self.runtime)
+            if self.dry_run:
+                connection.executor = self.dry_run.executor(who, self.ledger)
+                connection.assume()
+            else:
+                self._decode_early(first)
+                connection.identify()
+            self._connections[who] = connection
+        return self._connections[who]
+
+    def _decode_early(self, call: Call | None) -> None:
+        """A new run's first video decodes while the SDK loads and the server is probed."""
+        if call and call.view and self.ledger.is_empty and not self.runtime.options.ray:
+            self.runtime.pool.submit(call.view.clips[0].path, call.view.sampling)
+
+    def _look_up(self, who: Respondent, call: Call) -> tuple[str, Reply | None]:
+        key = self._connect(who, call).key(call)
+        if self.dry_run:
+            self.dry_run.note(call)
+        return key, self.ledger.find(who, key, call)
+
+    def _send(
+        self, connection: Connection, calls: Iterable[Keyed], work: "_Pass[Item, Observation]"
+    ) -> None:
+        if not self.dry_run:
+            connection.before_sending()
+        while calls:
+            again: list[Keyed] = []
+            wait = 0.0
+            for key, outcome in connection.executor.run(calls):
+                waiting = work.waiting[key]
+                if isinstance(outcome, Pending):
+                    again.append((key, waiting.call))
+                    wait = outcome.seconds
+                elif isinstance(outcome, Failure) or self.dry_run or waiting.call.usable(outcome):
+                    self._finished &= isinstance(outcome, Reply) or outcome.of_video
+                    work.settle(key, outcome)
+                elif waiting.tries < waiting.call.tries:
+                    waiting.tries += 1
+                    again.append((key, waiting.call.after(outcome)))
+                else:
+                    self._finished = False
+                    work.settle(key, outcome)
+            time.sleep(wait)
+            calls = again
+
+
+@contextmanager
+def open_engine(folder: Path, options: SendingOptions, *models: Respondent) -> Iterator[Engine]:
+    """For a command that writes to one folder."""
+    with open_runtime(options, *models) as runtime, lock(folder):
+        yield Engine(folder, runtime)
+
+
+@dataclass
+class _Waiting:
+    call: Call
+    places: list[tuple[int, int]]  # Which item's which call, since two may be the same.
+    tries: int = 1
+
+
+class _Pass(Generic[Item, Observation]):
+    """One walk over the items. An item's replies are held only until its last one comes."""
+
+    def __init__(
+        self, task: Task[Item, Observation, object], items: Sequence[Item], step: Callable[[], None]
+    ) -> None:
+        self.waiting: dict[str, _Waiting] = {}
+        self._task, self._items, self._step = task, items, step
+        self._open: dict[int, list[Outcome | None]] = {}
+        self._read: dict[int, Observation] = {}
+
+    def missing(self, look_up: Callable[[Call], tuple[str, Reply | None]]) -> Iterator[Keyed]:
+        """The calls that have no stored reply."""
+        for number, item in enumerate(self._items):
+            found = [(call, *look_up(call)) for call in self._task.calls(item)]
+            self._open[number] = [reply for _, _, reply in found]
+            new = {key: call for call, key, reply in found if not reply and key not in self.waiting}
+            for place, (call, key, reply) in enumerate(found):
+                if not reply:
+                    self.waiting.setdefault(key, _Waiting(call, [])).places.append((number, place))
+            self._read_if_whole(number)
+            yield from new.items()
+
+    def settle(self, key: str, outcome: Outcome) -> None:
+        for number, place in self.waiting.pop(key).places:
+            self._open[number][place] = outcome
+            self._read_if_whole(number)
+
+    def observations(self) -> list[Observation]:
+        return [self._read[number] for number in range(len(self._items))]
+
+    def _read_if_whole(self, number: int) -> None:
+        outcomes = [outcome for outcome in self._open[number] if outcome]
+        if len(outcomes) == len(self._open[number]):
+            del self._open[number]
+            self._read[number] = self._task.read(self._items[number], outcomes)
+            self._step()

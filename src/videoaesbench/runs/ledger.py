@@ -1,0 +1,116 @@
+"""The replies that one run rests on, and what they cost."""
+
+import json
+from collections import defaultdict
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from videoaesbench.models.base import Reply
+from videoaesbench.models.prices import own_price
+from videoaesbench.runs.budget import Budget
+from videoaesbench.runs.calls import Call
+from videoaesbench.runs.folder import REPLIES, SPENT
+from videoaesbench.runs.respondents import Respondent
+from videoaesbench.runs.store import Record, ReplyStore
+from videoaesbench.runs.usage import Meter, Usage
+
+# Calls of one shape use much the same tokens: with media or not, and how free the reply is.
+Shape = tuple[bool, bool, bool]
+
+
+def shape_of(call: Call) -> Shape:
+    return call.view is not None, bool(call.choices), call.must_choose
+
+
+class Ledger:
+    """What was paid for and answers nothing is stored apart, so that it can never be reused."""
+
+    def __init__(self, folder: Path, budget: Budget) -> None:
+        self.budget = budget
+        self.new_calls = self.reused_calls = 0
+        self.replied: set[str] = set()  # The specs of models with a reply, stored or new.
+        self.served_by: set[str] = set()
+        self.answered_as: dict[str, str] = {}  # By spec, where a service named another model.
+        self.by_shape: dict[tuple[str, Shape], Meter] = defaultdict(Meter)
+        self._replies, self._spent = ReplyStore(folder / REPLIES), ReplyStore(folder / SPENT)
+        self._counted: set[str] = set()
+        self._by_model: dict[str, Meter] = defaultdict(Meter)
+        self._sent: dict[str, dict[str, Any]] = {}
+
+    @property
+    def is_empty(self) -> bool:
+        return not self._replies
+
+    @property
+    def usage(self) -> Usage:
+        meters = self._by_model
+        seconds = (each for meter in meters.values() for each in meter.seconds)
+        return Usage.of({spec: meters[spec].totals for spec in sorted(meters)}, seconds)
+
+    @property
+    def sent(self) -> list[dict[str, Any]]:
+        """Each set of generation parameters that was sent."""
+        return [self._sent[key] for key in sorted(self._sent)]
+
+    def meters(self, who: Respondent, with_media: bool) -> list[Meter]:
+        shapes = self.by_shape.items()
+        return [own for (spec, shape), own in shapes if (spec, shape[0]) == (who.spec, with_media)]
+
+    def find(self, who: Respondent, key: str, call: Call) -> Reply | None:
+        """Count the call as one of this run's, and give its usable stored reply, if any."""
+        records = self._replies.find(key)
+        if key not in self._counted:
+            self._counted.add(key)
+            self.reused_calls += len(records)
+            for record in records:
+                self._count_reply(who, call, record)
+            for record in self._spent.find(key):
+                self._count(who, record)
+        return next((record.reply for record in records if call.usable(record.reply)), None)
+
+    def add(self, who: Respondent, call: Call, record: Record) -> None:
+        self._replies.add(record)
+        self._count_reply(who, call, record)
+        self.new_calls += 1
+
+    def add_unusable(self, who: Respondent, record: Record) -> None:
+        """A call that was billed and gave no reply: it timed out, or we rejected what came."""
+        self._spent.add(record)
+        self._count(who, record)
+
+    def add_check(self, record: Record) -> None:
+        """A call that tested the server. It counts toward the cost limit, and not in `usage`."""
+        if record.cost:
+            self._spent.add(record)
+            self.budget.spent += record.cost
+
+    def count_checks(self, key: str) -> None:
+        self.budget.spent += sum(record.cost or 0 for record in self._spent.find(key))
+
+    def copy_to(self, folder: Path) -> None:
+        """Let another folder resume this run."""
+        copy = ReplyStore(folder / REPLIES)
+        for key in sorted(self._counted):
+            for record in self._replies.find(key)[len(copy.find(key)) :]:
+                copy.add(record)
+
+    def sync(self) -> None:
+        self._replies.sync()
+
+    def _count_reply(self, who: Respondent, call: Call, record: Record) -> None:
+        reply = record.reply
+        self._count(who, record)
+        self.by_shape[who.spec, shape_of(call)].add(reply, 0, None)
+        self.replied.add(who.spec)
+        self.served_by.update(filter(None, [reply.served_by]))
+        if other := who.model.answers_as_another(reply):
+            self.answered_as[who.spec] = other
+        sent = {"model": record.model, **reply.sent}
+        self._sent[json.dumps(sent, default=str)] = sent
+
+    def _count(self, who: Respondent, record: Record) -> None:
+        if who.config.price and not record.batch:  # A price given now holds for stored calls too.
+            record = replace(record, cost=own_price(record.reply, *who.config.price))
+        self.budget.spent += record.cost or 0
+        self._by_model[record.model].add(record.reply, record.seconds, record.cost)

@@ -1,0 +1,155 @@
+"""Taking one or more runs on the same questions from start to finish."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field
+
+from videoaesbench.errors import InputError
+from videoaesbench.grading.controls import Control
+from videoaesbench.questions.question import Question
+from videoaesbench.questions.question_set import QuestionSet
+from videoaesbench.questions.sampling import asking_order
+from videoaesbench.runs.config import ModelOptions, SetOptions
+from videoaesbench.runs.dry_run import CostEstimate, DryRun
+from videoaesbench.runs.engine import Engine
+from videoaesbench.runs.progress import Progress
+from videoaesbench.runs.respondents import Respondent
+from videoaesbench.runs.runtime import Runtime
+from videoaesbench.runs.schedule import Schedule, Together
+from videoaesbench.tasks.quiz import run as files
+from videoaesbench.tasks.quiz.config import RescoreConfig, RunConfig, command_line
+from videoaesbench.tasks.quiz.evaluation import Evaluation
+from videoaesbench.tasks.quiz.judging import Panel
+from videoaesbench.tasks.quiz.naming import default_folder, folder_name
+from videoaesbench.tasks.quiz.plan import NO_VIDEOS, Quiz, find_videos
+from videoaesbench.tasks.quiz.provenance import describe_data, library_versions, pinned_origin
+from videoaesbench.tasks.quiz.settings import Settings
+
+FIRST_ROUND = 64  # Videos, where several services advance together with no cost limit.
+
+
+def plan_runs(
+    questions: QuestionSet, config: RunConfig, models: Sequence[Respondent], panel: Panel
+) -> list[Evaluation]:
+    """One for each model and frame count. Finds a mistyped last model before the first has run."""
+    videos = NO_VIDEOS if config.control is Control.BLIND else find_videos(questions)
+    Progress(config.quiet).notes(list(videos.problems.values()))
+    plans = [(who, each) for who in models for each in config.each_frame_count()]
+    planned: list[Evaluation] = []
+    for who, each in plans:
+        quiz = Quiz.of(each, who.model, videos)
+        settings = panel.recorded_in(_settings(who, each, quiz))
+        folder = config.out and config.out.expanduser()
+        if folder and len(plans) > 1:
+            folder /= folder_name(settings)
+        folder = folder or default_folder(questions, settings)
+        if any(folder == other.folder for other in planned):
+            raise InputError(f"{who.spec} is in the sweep twice. Drop one, or name each function.")
+        words = ["run", pinned_origin(questions), "--model", who.spec, *who.config.flags()]
+        words += SetOptions.of(questions.loaded_with).flags() + each.flags(but=ModelOptions)
+        command = command_line(words, config, panel.specs, config.out and folder)
+        versions = library_versions([who, *panel.judges.values()])
+        info = files.RunInfo(files.FORMAT, settings, describe_data(questions), command, versions)
+        planned.append(Evaluation(folder, info, questions, panel, videos.found, (who, quiz)))
+    return planned
+
+
+def _settings(who: Respondent, config: RunConfig, quiz: Quiz) -> Settings:
+    return Settings(
+        model=who.spec,
+        model_version=who.model.version,
+        sampling=config.sampling,
+        native_video=config.native_video,
+        control=config.control,
+        generation=who.generation,
+        prompts=quiz.prompts,
+        name=who.name,
+    )
+
+
+def estimate_runs(
+    planned: Sequence[Evaluation], config: RunConfig, runtime: Runtime
+) -> CostEstimate:
+    """Sends nothing and writes nothing. Stored replies aren't counted again."""
+    dry_run = DryRun(runtime.pool)
+    for run in planned:
+        run.engine = Engine(run.folder, runtime, dry_run)
+        run.ask(run.questions)
+        run.panel.audit(run.engine, run.questions, config.audit)
+    return dry_run.estimate()
+
+
+@dataclass
+class Sweep:
+    """Services advance together. Other models take turns, since each may need the whole GPU."""
+
+    runs: Sequence[Evaluation]
+    config: RescoreConfig
+    runtime: Runtime
+    errors: dict[Evaluation, InputError] = field(default_factory=dict)
+
+    def conduct(self, save: Callable[[Evaluation, files.Run], None]) -> None:
+        """`save` is called while the run's folder is still claimed."""
+        hosted = [run for run in self.runs if run.model and run.model[0].model.billed]
+        turns = [hosted, *([run] for run in self.runs if run not in hosted)]
+        for number, group in enumerate(turns):
+            self._conduct_together(group, save)
+            self._close_models(group, [run for later in turns[number + 1 :] for run in later])
+
+    def _conduct_together(
+        self, group: Sequence[Evaluation], save: Callable[[Evaluation, files.Run], None]
+    ) -> None:
+        with ExitStack() as claims:
+            for run in group:
+                with self._surviving(run):
+                    claims.enter_context(files.claim(run.folder))
+                    files.begin(run.folder, run.info)
+                    run.start(Engine(run.folder, self.runtime), self.config.audit)
+            if group:
+                self._ask_in_rounds(group)
+            for run in self._sound(group):
+                with self._surviving(run):
+                    if files.has_results(run.folder):
+                        run.engine.require_a_reply()  # A mistyped model mustn't replace them.
+                    save(run, run.finish())
+                    run.engine.require_a_reply()
+
+    def _ask_in_rounds(self, group: Sequence[Evaluation]) -> None:
+        order = asking_order(group[0].questions, self.config.seed)
+        schedule, asked = self._schedule(group, len(order)), dict.fromkeys(group, 0)
+        while targets := schedule.next_round([_scores(run, order[: asked[run]]) for run in group]):
+            for run, target in zip(group, targets, strict=True):
+                if run not in self.errors and target > asked[run]:
+                    with self._surviving(run):
+                        run.ask([q for video in order[asked[run] : target] for q in video])
+                    asked[run] = target
+
+    def _schedule(self, group: Sequence[Evaluation], videos: int) -> Schedule:
+        budget = self.runtime.budget
+        first_round = FIRST_ROUND if len(group) > 1 else videos
+        return Together(videos, budget, first_round if budget.limit is None else 1)
+
+    def _sound(self, group: Sequence[Evaluation]) -> list[Evaluation]:
+        return [run for run in group if run not in self.errors]
+
+    @contextmanager
+    def _surviving(self, run: Evaluation) -> Iterator[None]:
+        """One bad checkpoint shouldn't waste the night."""
+        try:
+            yield
+        except InputError as error:
+            if len(self.runs) == 1:
+                raise
+            self.errors[run] = error
+            self.runtime.progress.note(f"Error in {run.folder}: {error}")
+
+    def _close_models(self, done: Sequence[Evaluation], to_come: Sequence[Evaluation]) -> None:
+        needed = [run.model[0] for run in to_come if run.model]
+        for run in done if to_come else ():
+            if run.model and run.model[0] not in [*needed, *run.panel.judges.values()]:
+                run.model[0].close()
+
+
+def _scores(run: Evaluation, videos: Sequence[Sequence[Question]]) -> list[list[float | None]]:
+    scores = {id: grade.score for id, grade in run.grades.items()}
+    return [[scores.get(question.id) for question in video] for video in videos]
