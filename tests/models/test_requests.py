@@ -101,6 +101,18 @@ def test_a_refusal_of_logprobs_is_learnt_once(service, opened, model, refusal):
     assert len(service.seen) == 4
 
 
+def test_one_odd_refusal_does_not_end_logprobs_that_have_worked(service, opened):
+    say = Say("Good", logprobs=[PLACE])
+    service.behave = lambda seen: Fail(400) if len(service.seen) == 2 else say
+    back_end = opened(service.spec())
+    back_end.ask(RATE)
+
+    with pytest.raises(CallError):
+        back_end.ask(RATE)
+
+    assert back_end.ask(RATE).probabilities
+
+
 def test_a_server_with_a_lower_cap_still_gives_logprobs(service, opened):
     refusal = Fail(400, "Range of top_logprobs should be [0, 5]")
     service.behave = lambda seen: (

@@ -59,6 +59,11 @@ class Endpoint:
         return urlsplit(self.url).hostname or ""
 
     @property
+    def place(self) -> str:
+        """For messages. Only a cloud's SDK knows the address of the user's region."""
+        return "the cloud's address for your region" if self.login else self.shown
+
+    @property
     def origin(self) -> str:
         parts = urlsplit(self.url)
         port = parts.port or (443 if parts.scheme == "https" else 80)

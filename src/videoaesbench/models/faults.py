@@ -58,7 +58,7 @@ def explain(error: Exception, endpoint: Endpoint) -> CallError:
         return CallError(f"can't sign in ({detail}). Check {endpoint.login}.", Fault.FATAL)
     if re.search("ConnectError|ConnectTimeout|ProxyError", kinds):
         fix = "Check the address and that the server is up."
-        return CallError(f"can't connect to {endpoint.shown} ({detail}). {fix}", Fault.UNREACHABLE)
+        return CallError(f"can't connect to {endpoint.place} ({detail}). {fix}", Fault.UNREACHABLE)
     if "Timeout" in kinds:
         return CallError("no reply in time; --timeout allows longer", Fault.TIMEOUT)
     return CallError(f"no usable response ({type(error).__name__}: {detail})", Fault.PASSING)
@@ -107,7 +107,7 @@ def _fatal(status: int, body: str, endpoint: Endpoint) -> str | None:
     if status != 429 and _NO_MEDIA.search(body):
         return "the model can't take this media. Use a vision model, frames, or fewer --frames"
     if status in (404, 405) or status < 400 or (status == 400 and _NO_MODEL.search(body)):
-        return f"no such model at {endpoint.shown}. Check the model's name and the address"
+        return f"no such model at {endpoint.place}. Check the model's name and the address"
     return None
 
 

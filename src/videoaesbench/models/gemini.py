@@ -53,10 +53,11 @@ class GeminiModel(HostedModel):
             from google import genai
 
         logging.getLogger("google_genai").setLevel(logging.ERROR)
+        regional = self.service.login and self.at_vendor  # The SDK then works out the address.
         return genai.Client(
             **login,
             http_options={
-                "base_url": None if self.at_vendor else self.endpoint.url,
+                "base_url": None if regional else self.endpoint.url,
                 "timeout": int(self.access.timeout * 1000),
                 "client_args": {"follow_redirects": False, "mounts": self.endpoint.mounts},
             },

@@ -234,6 +234,10 @@ class HostedModel(Model):
                 if error.fault is Fault.REJECTED and fingerprint.is_probe(request):
                     return error.billed or Reply("")  # It tells nothing, and stops nothing.
                 raise
+            if (
+                reply.probabilities or reply.logprobs
+            ) and used.alternatives == parameters.alternatives:
+                parameters = replace(parameters, gave_logprobs=True)
             if parameters != first:
                 self._adopt(parameters)
             return reply

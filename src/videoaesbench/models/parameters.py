@@ -36,6 +36,7 @@ class Parameters:
     temperature: float | None
     seed: int | None = None
     alternatives: int = MOST_ALTERNATIVES  # 0 asks for no log-probabilities.
+    gave_logprobs: bool = False  # Once it has, no vague refusal is put down to them.
     hints: frozenset[Hint] = frozenset(Hint)
     other_token_field: str | None = None  # To try where the first is unknown.
     responses_api: bool | None = None  # None at a service that has no such API.
@@ -71,7 +72,8 @@ class Parameters:
         if revised := self._with_another_limit(refusal, used.max_tokens, chosen):
             return revised
         # Some servers refuse log-probabilities without naming them.
-        unexplained = used.alternatives and error.fault is Fault.REJECTED and "HTTP 4" in refusal
+        doubtful = used.alternatives and not self.gave_logprobs
+        unexplained = doubtful and error.fault is Fault.REJECTED and refusal.startswith("HTTP 4")
         return replace(self, alternatives=0) if unexplained else None
 
     def _with_another_limit(
