@@ -9,7 +9,7 @@ from videoaesbench.errors import InputError
 from videoaesbench.probes.edits import EDITS, Change, distinct, edits_named
 from videoaesbench.probes.plan import Planner
 from videoaesbench.probes.visibility import Visible
-from videoaesbench.questions.authoring import Dealer
+from videoaesbench.questions.counterbalance import Counterbalancer
 from videoaesbench.questions.question import LETTERS
 
 CLAIMS = {str(Change(edit, 0, up)): (edit, up) for edit in EDITS.values() for up in (True, False)}
@@ -18,7 +18,7 @@ CHANCE = {"true_false": 1 / 2, "single_choice": 1 / 4, "multiple_choice": 1 / 11
 
 def plan(count, names=None, seed=0):
     seen = {edit: Visible(edit.ladder, edit.ladder[2]) for edit in edits_named(names)}
-    probes = Planner(Dealer(str(seed))).plan(seen, count)
+    probes = Planner(Counterbalancer(str(seed))).plan(seen, count)
     return [(probe, probe.question("id", "clip.mp4", "source.mp4")) for probe in probes]
 
 

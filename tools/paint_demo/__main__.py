@@ -16,7 +16,7 @@ from paint_demo import balloon, flower, mountains, sea
 from paint_demo.paint import Scene
 from paint_demo.questions import CLIPS, Design, ask
 from videoaesbench.files import write_atomic
-from videoaesbench.questions.authoring import Dealer
+from videoaesbench.questions.counterbalance import Counterbalancer
 from videoaesbench.questions.write import as_jsonl
 from videoaesbench.video.encode import write_video
 
@@ -25,9 +25,9 @@ FRAMES = 36
 
 
 def paint_set(path: Path, seed: int) -> None:
-    dealer = Dealer(f"demo {seed}")
-    design = Design.draw(dealer)
-    rng = np.random.default_rng(dealer.random.getrandbits(64))
+    balancer = Counterbalancer(f"demo {seed}")
+    design = Design.draw(balancer)
+    rng = np.random.default_rng(balancer.random.getrandbits(64))
     scenes = (
         mountains.scene(rng, design.figure_side, design.warm_dusk),
         sea.scene(rng, design.boat_side, design.high_horizon),
@@ -36,7 +36,7 @@ def paint_set(path: Path, seed: int) -> None:
     )
     with ThreadPoolExecutor() as pool:
         list(pool.map(_film, scenes, map(path.with_name, CLIPS)))
-    write_atomic(path, as_jsonl(ask(design, dealer)))
+    write_atomic(path, as_jsonl(ask(design, balancer)))
 
 
 def _film(scene: Scene, path: Path) -> None:

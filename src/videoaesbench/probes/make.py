@@ -11,7 +11,7 @@ from videoaesbench.probes.edits import edits_named
 from videoaesbench.probes.folder import ProbeFolder
 from videoaesbench.probes.footage import PER_MOMENT, Footage
 from videoaesbench.probes.plan import Planner, Probe, foursomes
-from videoaesbench.questions.authoring import Dealer
+from videoaesbench.questions.counterbalance import Counterbalancer
 from videoaesbench.questions.videos import videos_in
 from videoaesbench.video.pool import usable_cores
 
@@ -67,7 +67,7 @@ def _film(
     footage: Footage, folder: ProbeFolder, seed: int, progress: Callable[[int, int], None]
 ) -> list[tuple[Probe, Future[str], str]]:
     """Each probe with its clip and source. One moment is encoded while the next is read."""
-    planner = Planner(Dealer(f"probe {seed}"))
+    planner = Planner(Counterbalancer(f"probe {seed}"))
     made: list[tuple[Probe, Future[str], str]] = []
     done = 0
 

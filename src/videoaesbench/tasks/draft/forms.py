@@ -6,14 +6,14 @@ from dataclasses import dataclass
 
 from videoaesbench.grading.reading import split_reasoning
 from videoaesbench.models.base import Reply
-from videoaesbench.questions.authoring import (
-    Dealer,
-    Item,
+from videoaesbench.questions.cells import fold
+from videoaesbench.questions.counterbalance import (
+    Counterbalancer,
+    KeyedQuestion,
     multiple_choice,
     open_ended,
     single_choice,
 )
-from videoaesbench.questions.cells import fold
 from videoaesbench.questions.taxonomy import MEANINGS, QuestionType
 from videoaesbench.tasks.draft.notes import Note
 
@@ -109,13 +109,13 @@ def _check(texts: Sequence[str], form: Form) -> None:
         raise ValueError("an option referred to the others")
 
 
-def make_item(form: Form, lines: Lines, dealer: Dealer) -> Item:
+def make_item(form: Form, lines: Lines, balancer: Counterbalancer) -> KeyedQuestion:
     if form.type is QuestionType.TRUE_FALSE:
-        truth = dealer.deal((True, False), "truth")
-        return Item(form.type, lines[str(truth)][0], truth)
+        truth = balancer.choose((True, False), "truth")
+        return KeyedQuestion(form.type, lines[str(truth)][0], truth)
     (text,) = lines["Question"]
     if form.type is QuestionType.OPEN_ENDED:
         return open_ended(text, lines["Answer"][0])
     if form.type is QuestionType.SINGLE_CHOICE:
-        return single_choice(dealer, text, lines["Right"] + lines["Wrong"], lines["Right"][0])
-    return multiple_choice(dealer, text, lines["Right"], lines.get("Wrong", []))
+        return single_choice(balancer, text, lines["Right"] + lines["Wrong"], lines["Right"][0])
+    return multiple_choice(balancer, text, lines["Right"], lines.get("Wrong", []))

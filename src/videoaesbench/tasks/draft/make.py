@@ -11,7 +11,7 @@ from videoaesbench.errors import InputError
 from videoaesbench.grading.reading import split_reasoning
 from videoaesbench.grading.score import is_unfinished
 from videoaesbench.models.base import Model, Reply
-from videoaesbench.questions.authoring import MULTIPLE_KEYS, Dealer
+from videoaesbench.questions.counterbalance import MULTIPLE_KEYS, Counterbalancer
 from videoaesbench.questions.question import Question
 from videoaesbench.questions.taxonomy import ASPECT_OF, DIMENSIONS, QuestionType
 from videoaesbench.questions.write import question_file
@@ -83,7 +83,7 @@ def draft_questions(
         ]
         filled, unwritten = engine.run(Drafting(), orders, who, "Writing")
         problems += unwritten
-        drafts = _flagged(engine, who, _deal(filled, who.model, seed), filled, problems)
+        drafts = _flagged(engine, who, _counterbalanced(filled, who.model, seed), filled, problems)
         engine.confirm()
         if drafts:
             output.write(question_file(out, drafts, Path))
@@ -183,11 +183,11 @@ def _fault(form: Form, reply: Reply) -> str | None:
     return None
 
 
-def _deal(filled: Mapping[Order, Lines], model: Model, seed: int) -> list[Question]:
-    dealer = Dealer(f"draft {seed}")
+def _counterbalanced(filled: Mapping[Order, Lines], model: Model, seed: int) -> list[Question]:
+    balancer = Counterbalancer(f"draft {seed}")
     drafts = []
     for order, lines in filled.items():
-        item, dimension = make_item(order.form, lines, dealer), order.form.dimension
+        item, dimension = make_item(order.form, lines, balancer), order.form.dimension
         extra = {"labelled_by": "model", "draft": {"model": model.spec, "caption": order.caption}}
         video = (str(order.clip.path),)
         drafts.append(
