@@ -22,6 +22,9 @@ async def converse(reader, writer):
     with suppress(asyncio.IncompleteReadError, ConnectionError):
         while True:
             head = await reader.readuntil(b"\r\n\r\n")
+            if head.startswith(b"GET"):  # It lists no models.
+                writer.write(b"HTTP/1.1 404 Not Found\r\nContent-Length: 0\r\n\r\n")
+                continue
             arrived = time.time()
             body = await reader.readexactly(int(re.search(rb"(?i)content-length: *(\d+)", head)[1]))
             count = body.count(b"data:image/")
