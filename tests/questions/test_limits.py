@@ -87,3 +87,20 @@ def test_half_a_character_is_a_problem_except_in_an_extra(load, field):
     found = load([DARK | {"note\ud83d": "x\ud83d"}, DARK | {"id": "b", field: text}])
     assert f"its {field} has half a character".encode() in found.problems[0].encode()
     assert found[0].extra == {"note?": "x?"}
+
+
+def test_an_opendocument_sheet_with_a_stray_cell(tmp_path):
+    def row(texts, start=""):
+        cell = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell>'
+        return f"<table:table-row>{start}{''.join(map(cell.format, texts))}</table:table-row>"
+
+    gap = (
+        '<table:table-row table:number-rows-repeated="999999"><table:table-cell/></table:table-row>'
+    )
+    stray = row("x", '<table:table-cell table:number-columns-repeated="9999"/>')
+    cells = row(DARK) + row(DARK.values()) + gap + stray
+    with zipfile.ZipFile(tmp_path / "set.ods", "w") as book:
+        book.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        book.writestr("META-INF/manifest.xml", "<manifest/>")
+        book.writestr("content.xml", f'<table:table table:name="S">{cells}</table:table>')
+    assert [q.question for q in open_set(tmp_path / "set.ods").select()] == ["Dark?"]

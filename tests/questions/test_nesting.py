@@ -228,3 +228,21 @@ def test_a_sets_own_word_for_a_type(load):
     found = load(rows[:3] + [row | {"answer": "Lower it."} for row in rows[3:]])
     assert [q.closed for q in found] == [True, True, True, False, False]
     assert "'yse/no'" in found.problems[0]
+
+
+def test_a_field_inside_another_and_a_key_that_says_it_is_an_index(load):
+    row = {"inputs": {"video 1": {"id": "a"}}, "question": "How many?", "choices": ["1", "0", "2"]}
+    document = {"p": row | {"correct_idx": 0}, "q": row | {"correct_idx": 1}}
+    found = load(document, "set.json", fields={"video": "inputs.video 1.id"})
+    assert [(q.id, q.videos, q.answer) for q in found] == [("p", ("a",), A), ("q", ("a",), B)]
+
+
+def test_the_letter_f_is_not_always_false(load):
+    texts = ["Which letter is on the wall?", "The wall is lit."]
+    assert [
+        q.answer
+        for q in load(
+            [{"video": "a", "question": t, "answer": "F"} for t in texts]
+            + [{"video": "a", "question": "Mood?", "answer": "Calm."}]
+        )
+    ] == ["F", False, "Calm."]

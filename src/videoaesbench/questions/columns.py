@@ -32,7 +32,8 @@ _NAMES = {
     "options": "options choices candidates option choice answer_options answer_choices answers "
     "选项",
     "answer": " ".join(CERTAIN_KEYS) + " answer ans reference_answer reference gold answer_idx "
-    "answer_index solution label target correct key answers 答案",
+    "answer_index correct_idx correct_index answer_id gt_index solution "
+    "label target correct key answers 答案",
     "aspect": "aspect aspects aesthetic_aspect",
     "dimension": "dimension dimensions dim aesthetic_dimension sub_dimension category",
     "source": "source video_source video_type data_source source_type",

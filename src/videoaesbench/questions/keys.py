@@ -51,7 +51,7 @@ def as_numbers(key: Any) -> list[int]:
     return numbers if len(set(numbers)) == len(parts) else []
 
 
-def counting_base(keyed: Sequence[tuple[Any, OptionList]]) -> tuple[bool, int | None]:
+def counting_base(keyed: Sequence[tuple[Any, OptionList]], column: str) -> tuple[bool, int | None]:
     """Whether a file's keys are positions and, if it shows that, whether they start at 0 or 1."""
     numeric = [(numbers, key, o.texts) for key, o in keyed if (numbers := as_numbers(key))]
     if 2 * len(numeric) <= len(keyed):  # A few numbers among letters are typos, or options' text.
@@ -60,7 +60,8 @@ def counting_base(keyed: Sequence[tuple[Any, OptionList]]) -> tuple[bool, int | 
     from_zero = any(0 in numbers and not _true_then_false(texts) for numbers, _, texts in numeric)
     from_one = any(len(texts) in numbers for numbers, _, texts in numeric)
     base = None if from_zero == from_one else int(from_one)
-    if not all(_by_text(key, texts) for _, key, texts in numeric):
+    named_so = column.lower().endswith(("idx", "index"))
+    if named_so or not all(_by_text(key, texts) for _, key, texts in numeric):
         return True, base
     # Every key is also an option's text. It is that only if it can't be another option's position.
     too_large = any(max(numbers) > len(texts) for numbers, _, texts in numeric)

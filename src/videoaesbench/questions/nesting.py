@@ -6,8 +6,11 @@ other fields of the objects around it, and the names on the way down as `level_1
 
 import re
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import reduce
 from itertools import zip_longest
+from operator import getitem
 from pathlib import Path
 from typing import Any, Self
 
@@ -51,6 +54,7 @@ class Unnester:
         self._headers = header_names(fields)
         self._ours = {fold(name): ours for ours in QUESTION_FIELDS for name in NAMES[ours]} | chosen
         self._certain = {*_CERTAIN, *chosen}
+        self._paths = [theirs for theirs in fields.values() if "." in theirs]
 
     def read(self, path: Path) -> DataTable:
         return self.flatten(read_table(path, self._headers, keep_whole=self._holds))
@@ -115,6 +119,9 @@ class Unnester:
                 own |= {key: part for key, part in value.items() if key not in record}
             else:
                 own[name] = value
+        for path in self._paths:  # --field video=inputs.clip.id
+            with suppress(LookupError, TypeError):
+                own.setdefault(path, reduce(getitem, path.split("."), record))
         return own, inner
 
     def _containers(self, nested: Record) -> dict[str, Any]:

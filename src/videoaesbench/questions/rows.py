@@ -1,11 +1,11 @@
 """Turning a table's rows into questions, and naming every row that won't turn."""
 
-import json
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 from videoaesbench.questions import keys
@@ -33,6 +33,8 @@ from videoaesbench.text import one_line
 TRUTH_OPTIONS = "original_options"
 
 _PLACEHOLDER = re.compile(r"^(?:<(?:video|image)>\s*)+|<(?:video|image)>$")
+_SURROGATE = re.compile(r"[\ud800-\udfff]")
+_NAMES_A_LETTER = re.compile(r"(?i)(?:what|which)\b.{0,40}\b(?:letter|alphabet|shape)")
 _COUNTS = re.compile(r"(?i)how (?:many|much|long|old)|number of|多少|几")
 _LETTERED = re.compile(r"[A-D][.)] ")
 # The word in "A. True" or "False. The light is hard", but not in "True/False".
@@ -47,7 +49,9 @@ def questions_in(table: DataTable, fields: Mapping[str, str], need_videos: bool)
     needed = ("question", "answer", "video") if need_videos else ("question", "answer")
     if lacking := [field for field in needed if not layout.columns[field]]:
         fix = "Add " + " ".join(f"--field {field}=COLUMN" for field in lacking)
-        if lacking == ["answer"]:
+        if "question" in lacking:
+            fix += ". A table needs a header row"
+        elif "answer" in lacking:
             fix += ". If the keys are in another file, copy them into a column named answer"
         raise table.puzzled(f"no column holds the {' or the '.join(lacking)}", fix)
     reader = _RowReader(table, layout, need_videos)
@@ -78,6 +82,16 @@ class _Draft:
     key: Any
     letters: tuple[str, ...] = ()
 
+    @cached_property
+    def key_form(self) -> str:
+        """What the key looks like. A test split writes "none" in its place."""
+        key = self.key[0] if _LETTERED.match(str(self.key)) else self.key
+        if (letters := keys.as_letters(key)) and letters[-1] <= "H":
+            return "letters"
+        if as_number(key) in range(-1, len(LETTERS) + 1):
+            return "position"
+        return "none" if is_placeholder(key) else "truth" if as_truth(key) is not None else "text"
+
 
 @dataclass
 class _RowReader:
@@ -96,7 +110,8 @@ class _RowReader:
     def questions(self) -> list[Question]:
         drafts = self._drafts()
         choices = {at: draft for at, draft in drafts.items() if self._has_choices(draft)}
-        positions, base = keys.counting_base([(d.key, d.options) for d in choices.values()])
+        keyed = [(draft.key, draft.options) for draft in choices.values()]
+        positions, base = keys.counting_base(keyed, self.layout.columns["answer"][0])
         for at, draft in choices.items():
             with self._noting(at):
                 draft.letters = keys.read_key(draft.key, draft.options, positions, base)
@@ -306,16 +321,6 @@ def _choice_type(draft: _Draft, several: bool) -> QuestionType:
     return QuestionType.SINGLE_CHOICE
 
 
-def _key_form(draft: _Draft) -> str:
-    """Whether a key looks like "letters", a "position", or what a test split writes for "none"."""
-    key = draft.key[0] if _LETTERED.match(str(draft.key)) else draft.key
-    if (letters := keys.as_letters(key)) and letters[-1] <= "H":
-        return "letters"
-    if as_number(key) in range(-1, len(LETTERS) + 1):
-        return "position"
-    return "none" if is_placeholder(key) else "truth" if as_truth(key) is not None else "text"
-
-
 def _doubtful_forms(drafts: Sequence[_Draft], choices: Sequence[_Draft]) -> set[str]:
     """The forms of key that, in a row with no type and no options, are no reference answers.
 
@@ -323,10 +328,11 @@ def _doubtful_forms(drafts: Sequence[_Draft], choices: Sequence[_Draft]) -> set[
     texts are few, the row's options are missing, or in a column that we haven't found.
     """
     bare = [d for d in drafts if not d.label and not d.options.texts and not _COUNTS.search(d.text)]
-    forms = Counter(map(_key_form, bare))
+    forms = Counter(draft.key_form for draft in bare)
     most = max(1, forms["text"] // 4) if forms["text"] else 0
     common = {form for form, count in forms.items() if count > most}
-    return (common | set(map(_key_form, choices))) & {"letters", "position"} | (common & {"none"})
+    in_use = {draft.key_form for draft in choices}
+    return (common | in_use - {"none"}) - {"text", "truth"}
 
 
 def _without_choices(draft: _Draft, doubtful: set[str]) -> tuple[QuestionType, bool | str]:
@@ -345,9 +351,9 @@ def _without_choices(draft: _Draft, doubtful: set[str]) -> tuple[QuestionType, b
         return QuestionType.TRUE_FALSE, truth or number == 1
     if draft.label:
         raise ValueError("it has no options. If a column holds them, add --field options=COLUMN")
-    if truth is not None:
+    if truth is not None and not (len(str(key)) == 1 and _NAMES_A_LETTER.search(draft.text)):
         return QuestionType.TRUE_FALSE, truth
-    if (form := _key_form(draft)) == "none" and form in doubtful:
+    if (form := draft.key_form) == "none" and form in doubtful:
         raise _CannotAsk("it has no key")
     if form in doubtful or (form == "letters" and _COUNTS.search(draft.text)):
         cause = "names options, but the row has none"
@@ -370,4 +376,6 @@ def _reference(key: Any, options: Sequence[str]) -> str:
 
 
 def _has_half_character(value: object) -> bool:
-    return bool(re.search("[\ud800-\udfff]", json.dumps(value, ensure_ascii=False, default=str)))
+    if isinstance(value, list | dict):
+        return any(map(_has_half_character, value.values() if isinstance(value, dict) else value))
+    return isinstance(value, str) and bool(_SURROGATE.search(value))

@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook
+from python_calamine import CalamineError, CalamineWorkbook, MergedCellsNotSupported
 
 MAX_CELLS = 20_000_000  # Empty ones too, in the box around those of a sheet that have a value.
 STRAY_ROWS, STRAY_COLUMNS = 1000, 100  # A lone cell past so many empty ones is a stray.
@@ -17,6 +17,7 @@ _CELL = re.compile(  # One that isn't empty, from its opening tag to its closing
     rb".*?(?:</(?:\w+:)?c>|\Z)",
     re.DOTALL,
 )
+_LONG_GAP = re.compile(rb'(number-(?:rows|columns)-repeated=")\d{4,}')  # In OpenDocument files.
 
 Grid = Sequence[Sequence[Any]]
 
@@ -27,14 +28,19 @@ def read_sheets(data: bytes, max_bytes: int) -> dict[str, Grid]:
         if data.startswith(b"PK"):
             data = _without_strays(data, max_bytes)
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        merges = {} if b"opendocument" in data[:200] else {"load_merged_cells": True}
-        return {n: _unmerged(book.get_sheet_by_name(n, **merges)) for n in book.sheet_names}
+        return {name: _grid(book, name) for name in book.sheet_names}
     except (CalamineError, zipfile.BadZipFile, zlib.error, RuntimeError, EOFError) as error:
         raise ValueError(f"not a readable spreadsheet ({error})") from None
 
 
-def _unmerged(sheet: CalamineSheet) -> Grid:
+def _grid(book: CalamineWorkbook, name: str) -> Grid:
     """A cell merged down several rows, such as their video, belongs to each of them."""
+    try:
+        sheet = book.get_sheet_by_name(name, load_merged_cells=True)
+    except MergedCellsNotSupported:  # In OpenDocument files.
+        return book.get_sheet_by_name(name, load_merged_cells=False).to_python(
+            skip_empty_area=False
+        )
     grid = sheet.to_python(skip_empty_area=False)
     for (top, left), (bottom, _) in sheet.merged_cell_ranges:
         for cells in grid[top + 1 : bottom + 1]:
@@ -53,9 +59,11 @@ def _without_strays(data: bytes, max_bytes: int) -> bytes:
             raise ValueError(f"it unpacks to {size >> 20:,} MB, over the limit of {limit >> 20} MB")
         for member in {member.filename: member for member in book.infolist()}.values():
             content = book.open(member).read(member.file_size)  # Never more than it said.
-            out.writestr(
-                member.filename, _trimmed(content) if "sheet" in member.filename else content
-            )
+            if member.filename == "content.xml":
+                content = _LONG_GAP.sub(rb"\g<1>1000", content)
+            elif "sheet" in member.filename:
+                content = _trimmed(content)
+            out.writestr(member.filename, content)
     return new.getvalue()
 
 
