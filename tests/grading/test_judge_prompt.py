@@ -12,9 +12,9 @@ from videoaesbench.grading.judge import (
     verdict_reminder,
 )
 from videoaesbench.models.base import Reply
-from videoaesbench.questions.load import question_from_row
+from videoaesbench.questions.question import Question
 
-QUESTIONS = [question_from_row(row) for row in question_rows(40)]
+QUESTIONS = [Question.from_row(row) for row in question_rows(40)]
 CASES = (Path(__file__).parent / "cases" / "verdicts.jsonl").read_text(encoding="utf-8")
 
 

@@ -12,7 +12,7 @@ from videoaesbench import InputError, Request, evaluate
 from videoaesbench.grading.prompts import well_formed_replies
 from videoaesbench.models.base import Access, Generation
 from videoaesbench.models.registry import open_model
-from videoaesbench.questions.load import question_from_row
+from videoaesbench.questions.question import Question
 
 
 @pytest.fixture(autouse=True)
@@ -121,7 +121,7 @@ def test_another_package_adds_a_back_end_by_entry_point(data, monkeypatch):
 
 
 def test_the_baseline_is_seeded_and_spreads_evenly_over_the_eleven_sets():
-    choices = well_formed_replies(question_from_row(question_rows()[1]))
+    choices = well_formed_replies(Question.from_row(question_rows()[1]))
 
     def picks(seed):
         model = open_model("baseline:random", Generation(seed=seed), Access())

@@ -17,11 +17,9 @@ from videoaesbench.video.pool import FramePool
 def check_set(data: Data, options: Mapping[str, Any], with_videos: bool = True) -> dict[str, Any]:
     """Describe the set, and list every problem at once."""
     given = CheckConfig.of(options)
-    questions = whole_set(data, given, with_videos)
-    if len(questions):
-        questions = questions.narrow(
-            given.where, given.limit, given.sample, given.seed, given.skip_problems
-        )
+    questions = whole_set(data, given, with_videos).narrow(
+        given.where, given.limit, given.sample, given.seed, given.skip_problems
+    )
     problems = list(questions.problems)
     if with_videos:
         videos = find_videos(questions)
@@ -35,8 +33,10 @@ def check_set(data: Data, options: Mapping[str, Any], with_videos: bool = True) 
         "revision": questions.revision,
         "columns": questions.columns,
         **describe(questions),
+        "subset": questions.subset and questions.subset.to_json(),
         "skipped": list(questions.skipped),
         "problems": problems,
+        "bad_rows": len(questions.problems),
     }
 
 

@@ -34,7 +34,7 @@ TRUTH_OPTIONS = "original_options"
 
 _PLACEHOLDER = re.compile(r"^(?:<(?:video|image)>\s*)+|<(?:video|image)>$")
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
-_NAMES_A_LETTER = re.compile(r"(?i)(?:what|which)\b.{0,40}\b(?:letter|alphabet|shape)")
+_NAMES_A_LETTER = re.compile(r"(?i)(?:what|which) (?:\w+ ){0,2}(?:letter|alphabet)\b")
 _COUNTS = re.compile(r"(?i)how (?:many|much|long|old)|number of|多少|几")
 _LETTERED = re.compile(r"[A-D][.)] ")
 # The word in "A. True" or "False. The light is hard", but not in "True/False".
@@ -327,7 +327,8 @@ def _doubtful_forms(drafts: Sequence[_Draft], choices: Sequence[_Draft]) -> set[
     A stray "E" or 3 among many texts is a reference. Where the file's keys look like that, or
     texts are few, the row's options are missing, or in a column that we haven't found.
     """
-    bare = [d for d in drafts if not d.label and not d.options.texts and not _COUNTS.search(d.text)]
+    bare = [draft for draft in drafts if not draft.label and not draft.options.texts]
+    bare = [d for d in bare if not _COUNTS.search(d.text) and not _NAMES_A_LETTER.search(d.text)]
     forms = Counter(draft.key_form for draft in bare)
     most = max(1, forms["text"] // 4) if forms["text"] else 0
     common = {form for form, count in forms.items() if count > most}
@@ -338,7 +339,8 @@ def _doubtful_forms(drafts: Sequence[_Draft], choices: Sequence[_Draft]) -> set[
 def _without_choices(draft: _Draft, doubtful: set[str]) -> tuple[QuestionType, bool | str]:
     key = draft.key[0] if isinstance(draft.key, list) and len(draft.key) == 1 else draft.key
     truth, number = as_truth(key), as_number(key)
-    if draft.label == QuestionType.OPEN_ENDED:
+    a_letter = not draft.label and len(as_text(key)) == 1 and _NAMES_A_LETTER.search(draft.text)
+    if draft.label == QuestionType.OPEN_ENDED or a_letter:
         return QuestionType.OPEN_ENDED, _reference(key, draft.options.texts)
     if draft.options.texts:
         raise ValueError(f"it has only one option, {quoted(draft.options.texts[0])}")
@@ -351,19 +353,23 @@ def _without_choices(draft: _Draft, doubtful: set[str]) -> tuple[QuestionType, b
         return QuestionType.TRUE_FALSE, truth or number == 1
     if draft.label:
         raise ValueError("it has no options. If a column holds them, add --field options=COLUMN")
-    if truth is not None and not (len(str(key)) == 1 and _NAMES_A_LETTER.search(draft.text)):
+    if truth is not None:
         return QuestionType.TRUE_FALSE, truth
-    if (form := draft.key_form) == "none" and form in doubtful:
-        raise _CannotAsk("it has no key")
-    if form in doubtful or (form == "letters" and _COUNTS.search(draft.text)):
-        cause = "names options, but the row has none"
-        cause = cause if form == "letters" else "means nothing without options or a type"
-        raise ValueError(
-            f"the key {quoted(key)} {cause}. If a column holds the options, "
-            "add --field options=COLUMN. If no row has any, add --field type=open_ended"
-            + (" or type=true_false" if number in (0, 1) else "")
-        )
+    if draft.key_form in doubtful or (draft.key_form == "letters" and _COUNTS.search(draft.text)):
+        raise _no_reference(key, draft.key_form)
     return QuestionType.OPEN_ENDED, _reference(key, ())
+
+
+def _no_reference(key: object, form: str) -> Exception:
+    if form == "none":
+        return _CannotAsk("it has no key")
+    cause = "names options, but the row has none"
+    cause = cause if form == "letters" else "means nothing without options or a type"
+    return ValueError(
+        f"the key {quoted(key)} {cause}. If a column holds the options, add --field "
+        "options=COLUMN. If no row has any, add --field type=open_ended"
+        + (" or type=true_false" if as_number(key) in (0, 1) else "")
+    )
 
 
 def _reference(key: Any, options: Sequence[str]) -> str:

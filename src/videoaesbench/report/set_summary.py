@@ -16,7 +16,8 @@ _MOST_VALUES = 20
 def print_check(found: Mapping[str, Any], console: Console) -> None:
     heading = f"{plural(found['questions'], 'question')} on {plural(found['videos'], 'video')}"
     revision = f", revision {found['revision'][:12]}" if found["revision"] else ""
-    console.print(Text(one_line(f"{found['name']}: {heading}{revision}"), "bold"))
+    part = " (of {of:,}: {by})".format(**found["subset"]) if found["subset"] else ""
+    console.print(Text(one_line(f"{found['name']}: {heading}{part}{revision}"), "bold"))
     _print_rows(["Column", "Read as"], list(found["columns"].items()), console)
     spreads = {
         **{name: found[f"by_{name.lower()}"] for name in ("Type", "Aspect", "Dimension", "Source")},
@@ -32,6 +33,8 @@ def print_check(found: Mapping[str, Any], console: Console) -> None:
         if lines:
             console.print(Text(f"\n{title} ({len(lines):,})", "bold"))
             console.out(printable("\n".join(by_kind(lines, _MOST_VALUES))), highlight=False)
+    if found["bad_rows"] and found["questions"]:
+        console.print("\nMend the file, or add --skip-problems to go on without the bad rows.")
     if not found["problems"]:
         console.print("\nNo problems found.")
 
