@@ -8,9 +8,12 @@ import numpy as np
 import pytest
 
 import videoaesbench as work
-from videoaesbench.api.review import open_review
+from videoaesbench.api.review import SCORING
 from videoaesbench.review.app import Page, make_app
 from videoaesbench.review.guard import Guard
+from videoaesbench.review.opening import open_review
+from videoaesbench.review.target import Target
+from videoaesbench.runs.config import SetOptions
 from videoaesbench.video.encode import write_video
 
 OPTIONS = ["Red", "Green", "Blue", "<img src=x onerror=alert(1)>"]
@@ -73,10 +76,13 @@ def make_run(questions, tmp_path):
 class Client:
     """The page's requests, with no browser and no socket."""
 
-    def __init__(self, target, **options):
+    def __init__(self, target, mode=None, name=None, out=None, reviews=None, **options):
+        review = open_review(
+            Target(str(target), reviews, SetOptions.of(options)), SCORING, mode, name, out
+        )
         self.told = []
         self.guard = Guard("a review")
-        self.page = Page(open_review(str(target), **options), self.guard, self.told.append)
+        self.page = Page(review, self.guard, self.told.append)
         self.http = make_app(self.page, self.guard, self.told.append).test_client()
 
     def post(self, view, status=200, **body):

@@ -6,7 +6,8 @@ from pathlib import Path
 from browser import browser, page  # noqa: F401
 
 import videoaesbench as work
-from videoaesbench.api.review import export_accepted
+from videoaesbench.review.export import export_accepted
+from videoaesbench.review.target import Target
 from videoaesbench.tasks.quiz.run import load_run
 
 # ruff: noqa: F811
@@ -128,7 +129,7 @@ def test_checking_drafts(page, serve, drafts):
     press(page, "a", "End")
     assert page.inner_text("h1") == "1 still to do"
 
-    export_accepted(str(drafts), Path("kept.jsonl"), reviewers=1)
+    export_accepted(Target(str(drafts)), Path("kept.jsonl"), reviewers=1)
     rows = [json.loads(line) for line in Path("kept.jsonl").read_text().splitlines()]
     assert [row["id"] for row in rows] == ["secret-0", "secret-1", "secret-3"]
     assert (rows[0]["options"][1], rows[0]["answer"]) == ("Reddish", "B")

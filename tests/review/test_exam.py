@@ -11,11 +11,11 @@ from videoaesbench.tasks.quiz.run import load_run
 
 def test_nothing_that_is_sent_depends_on_the_key(client, questions):
     def everything():
-        desk = client(questions)
-        cards = [desk.card("Ann", place) for place in range(5)]
-        video = desk.http.get(desk.post("prepare", video=cards[0]["videos"][0])["url"])
+        tab = client(questions)
+        cards = [tab.card("Ann", place) for place in range(5)]
+        video = tab.http.get(tab.post("prepare", video=cards[0]["videos"][0])["url"])
         names = [value for name, value in video.headers if name != "Date"]
-        return json.dumps([cards, names, desk.post("start"), desk.post("update")])
+        return json.dumps([cards, names, tab.post("start"), tab.post("update")])
 
     client(questions).decide("Ann", 0, "answer", "A")
     before = everything()
@@ -28,11 +28,11 @@ def test_nothing_that_is_sent_depends_on_the_key(client, questions):
 
 
 def test_each_person_gets_a_run_though_only_part_is_answered(client, questions):
-    desk = client(questions)
-    desk.decide("Ann", 0, "answer", "B")
-    desk.decide("Ann", 0, "answer", "A")
-    desk.decide("ann", 0, "answer", "B")
-    desk.post("update")
+    tab = client(questions)
+    tab.decide("Ann", 0, "answer", "B")
+    tab.decide("Ann", 0, "answer", "A")
+    tab.decide("ann", 0, "answer", "B")
+    tab.post("update")
     runs = {run.info.settings.model: run for run in map(load_run, Path("runs").glob("*-human-*"))}
     scores = {name: [grade.score for grade in run.grades] for name, run in runs.items()}
     assert scores == {"human:Ann": [1, *[None] * 4], "human:ann": [0, *[None] * 4]}
@@ -44,19 +44,19 @@ def test_each_person_gets_a_run_though_only_part_is_answered(client, questions):
 def test_a_narrower_sitting_keeps_earlier_answers(client, questions):
     own = {"name": "Ann", "out": Path("ann")}
     client(questions, **own).decide("Ann", 2, "answer", "True")
-    desk = client(questions, limit=1, **own)
-    desk.decide("Ann", 0, "answer", "A")
-    desk.post("update")
+    tab = client(questions, limit=1, **own)
+    tab.decide("Ann", 0, "answer", "A")
+    tab.post("update")
     assert [grade.reply for grade in load_run("ann").grades] == ["A", "True"]
 
 
 def test_a_judge_named_since_is_kept(client, questions):
-    desk = client(questions, name="Ann", out=Path("ann"))
-    desk.decide("Ann", 3, "answer", "Calm.")
-    desk.post("update")
+    tab = client(questions, name="Ann", out=Path("ann"))
+    tab.decide("Ann", 3, "answer", "Calm.")
+    tab.post("update")
     options = {"out": "ann", "name": "human:Ann", "audit": 0}
     work.score(questions, "ann/human-answers.jsonl", judge=lambda request: "Score: 2", **options)
-    desk.post("update")
+    tab.post("update")
     assert load_run("ann").grades[3].score == 1
 
 
@@ -68,11 +68,11 @@ def test_an_answer_is_bound_to_the_video_not_its_name(client, questions):
 
 
 def test_a_malformed_answer_is_refused(client, questions):
-    desk = client(questions)
+    tab = client(questions)
     bad = [(0, "A, B"), (0, "E"), (0, ""), (0, ["A"]), (1, ""), (2, "A"), (3, " "), (3, 5)]
     for place, value in [*bad, (3, "x" * 20_001)]:
-        desk.decide("Ann", place, "answer", value, status=422)
-    assert not any(desk.post("progress", name="Ann")["done"])
+        tab.decide("Ann", place, "answer", value, status=422)
+    assert not any(tab.post("progress", name="Ann")["done"])
 
 
 def test_a_run_is_never_overwritten_by_a_test(client, questions, make_run):

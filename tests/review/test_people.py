@@ -24,11 +24,11 @@ def points(folder, item):
 
 
 def grade_all(client, folder, name, value):
-    desk = client(folder)
+    tab = client(folder)
     for place in (0, 1):
-        desk.decide(name, place, "grade", value)
-    assert desk.post("update") == {"updated": True}
-    return desk
+        tab.decide(name, place, "grade", value)
+    assert tab.post("update") == {"updated": True}
+    return tab
 
 
 def test_no_two_names_share_a_file(tmp_path):
@@ -114,15 +114,15 @@ def test_people_give_agreement_beside_a_judge_and_stay_blind(client, make_run):
         return "For a hidden reason.\nScore: 2"
 
     folder = make_run(judge=hidden_judge, audit=0).folder
-    desk = grade_all(client, folder, "Hidden Ann", 0)
+    tab = grade_all(client, folder, "Hidden Ann", 0)
     run = load_run(folder)
     assert [grade.score for grade in run.grades[3:]] == [1, 1]
     [agreement] = run.summary["judging"]["agreement"]
     assert (agreement["between"], agreement["value"]) == ("judge_and_person", 0)
 
-    card = desk.card("Ben", 0)
+    card = tab.card("Ben", 0)
     assert (card["points"], card["done"]) == (None, False)
-    seen = [card, desk.post("start"), desk.post("progress", name="Ben"), desk.post("update")]
+    seen = [card, tab.post("start"), tab.post("progress", name="Ben"), tab.post("update")]
     assert "hidden" not in json.dumps(seen).lower()
     assert make_run(judge="human").grades[3].score == 0
 
@@ -130,28 +130,28 @@ def test_people_give_agreement_beside_a_judge_and_stay_blind(client, make_run):
 def test_files_merge_by_being_copied(client, make_run):
     folder = make_run().folder
     shutil.copytree(folder, "elsewhere")
-    desk = grade_all(client, folder, "Ann", 2)
+    tab = grade_all(client, folder, "Ann", 2)
     grade_all(client, "elsewhere", "Ben", 1)
     shutil.copytree("elsewhere/reviews", folder / "reviews", dirs_exist_ok=True)
-    assert desk.post("progress", name="Ben")["done"] == [True, True]
+    assert tab.post("progress", name="Ben")["done"] == [True, True]
     assert work.load_run(folder).grades[3].score == 0.75
-    desk.post("update")
+    tab.post("update")
     assert json.loads(Path(folder, "summary.json").read_text())["overall"]["accuracy"] == 70
 
 
 def test_results_wait_for_a_run_that_is_writing(client, make_run):
     folder = make_run().folder
-    desk = client(folder)
+    tab = client(folder)
     with claim(folder):
-        desk.decide("Ann", 0, "grade", 2)
-        assert desk.post("update") == {"updated": False}
-    assert "another run is writing" in desk.told[0]
+        tab.decide("Ann", 0, "grade", 2)
+        assert tab.post("update") == {"updated": False}
+    assert "another run is writing" in tab.told[0]
 
 
 def test_only_real_replies_are_graded(client, make_run):
-    desk = client(make_run({"secret-3": "", "secret-4": "Soft."}).folder)
-    assert desk.card("Ann", 0)["of"] == 1
+    tab = client(make_run({"secret-3": "", "secret-4": "Soft."}).folder)
+    assert tab.card("Ann", 0)["of"] == 1
     for value in (3, -1, True, "2", None, 1.0):
-        desk.decide("Ann", 0, "grade", value, status=422)
+        tab.decide("Ann", 0, "grade", value, status=422)
     with pytest.raises(InputError, match="no open-ended reply"):
         client(make_run({}).folder)

@@ -16,9 +16,9 @@ from videoaesbench.video.pictures import duration, pictures
 
 
 def test_only_the_page_itself_is_answered(client, questions):
-    desk = client(questions)
-    video = desk.post("prepare", video=desk.card("Ann", 0)["videos"][0])["url"]
-    key = {"Authorization": f"Bearer {desk.guard.token}"}
+    tab = client(questions)
+    video = tab.post("prepare", video=tab.card("Ann", 0)["videos"][0])["url"]
+    key = {"Authorization": f"Bearer {tab.guard.token}"}
     for foreign in (
         {"Host": "rebound.test"},
         {"Host": "localhost.rebound.test"},
@@ -28,52 +28,52 @@ def test_only_the_page_itself_is_answered(client, questions):
         {"Sec-Fetch-Site": "cross-site"},
         {"Sec-Fetch-Site": "same-site"},
     ):
-        assert desk.http.post("/api/start", json={}, headers=key | foreign).status_code == 403
-        assert desk.http.get(video, headers=foreign).status_code == 403
+        assert tab.http.post("/api/start", json={}, headers=key | foreign).status_code == 403
+        assert tab.http.get(video, headers=foreign).status_code == 403
     earlier_token, others_pass = Guard("a review").token, Guard("another review").tab_pass
     for wrong in ("", "é", earlier_token, others_pass):
         headers = {"Authorization": f"Bearer {wrong}"}
-        assert desk.http.post("/api/start", json={}, headers=headers).status_code == 403
-    with desk.http.get("/") as shell:
+        assert tab.http.post("/api/start", json={}, headers=headers).status_code == 403
+    with tab.http.get("/") as shell:
         assert "frame-ancestors 'none'" in shell.headers["Content-Security-Policy"]
-        assert desk.guard.token not in shell.text
+        assert tab.guard.token not in shell.text
 
 
 def test_bad_requests_get_a_short_refusal(client, questions):
-    desk = client(questions, name="Ann")
-    desk.post("card", 400, place=0)
-    desk.post("card", 409, name="Ann", place=-1)
-    desk.post("card", 403, name="Ben")
-    desk.post("progress", 422, name=" ")
-    desk.post("decide", 409, name="Ann", card="none", seen="", action="answer")
-    desk.post("progress", 413, name="x" * 2**21)
+    tab = client(questions, name="Ann")
+    tab.post("card", 400, place=0)
+    tab.post("card", 409, name="Ann", place=-1)
+    tab.post("card", 403, name="Ben")
+    tab.post("progress", 422, name=" ")
+    tab.post("decide", 409, name="Ann", card="none", seen="", action="answer")
+    tab.post("progress", 413, name="x" * 2**21)
 
 
 def test_only_the_sets_videos_are_served_with_ranges(client, questions):
-    desk = client(questions)
-    url = desk.post("prepare", video=desk.card("Ann", 0)["videos"][0])["url"]
-    with desk.http.get(url, headers={"Range": "bytes=10-19"}) as part:
+    tab = client(questions)
+    url = tab.post("prepare", video=tab.card("Ann", 0)["videos"][0])["url"]
+    with tab.http.get(url, headers={"Range": "bytes=10-19"}) as part:
         whole = questions.with_name("secret-red.mp4").read_bytes()
         assert (part.status_code, part.data) == (206, whole[10:20])
-    desk.post("prepare", 404, video="secret-red.mp4")
+    tab.post("prepare", 404, video="secret-red.mp4")
     for path in ("/video/secret-red.mp4", "/video/../set/quiz.jsonl", "/static/../app.py"):
-        assert desk.http.get(path).status_code == 404
+        assert tab.http.get(path).status_code == 404
 
 
 def test_a_broken_video_is_named_only_in_the_terminal(client, questions):
     questions.with_name("secret-red.mp4").write_bytes(b"not a video")
-    desk = client(questions)
-    refusal = desk.post("prepare", 422, video=desk.card("Ann", 0)["videos"][0])
+    tab = client(questions)
+    refusal = tab.post("prepare", 422, video=tab.card("Ann", 0)["videos"][0])
     assert "secret" not in refusal["error"]
-    assert "secret-red.mp4: not a video" in desk.told[0]
+    assert "secret-red.mp4: not a video" in tab.told[0]
 
 
 def test_a_runs_videos_can_have_moved(client, make_run):
     folder = make_run().folder
     shutil.move("set", "moved")
     for options, status in (({}, 422), ({"videos": "moved"}, 200)):
-        desk = client(folder, **options)
-        desk.post("prepare", status, video=desk.card("Ann", 0)["videos"][0])
+        tab = client(folder, **options)
+        tab.post("prepare", status, video=tab.card("Ann", 0)["videos"][0])
 
 
 @pytest.mark.parametrize(

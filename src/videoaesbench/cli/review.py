@@ -1,7 +1,7 @@
 """`review`."""
 
 import signal
-from collections.abc import Mapping
+from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
@@ -15,6 +15,10 @@ from videoaesbench.text import plural, printable
 
 if TYPE_CHECKING:
     from rich.console import Console
+
+    from videoaesbench.analysis.intervals import Estimate
+    from videoaesbench.review.export import DraftExport
+    from videoaesbench.review.target import Target
 
 
 @o.with_options(SetOptions)
@@ -47,49 +51,52 @@ def review(
     **options: Any,
 ) -> None:
     """Open a local page where people grade replies, take the test or check drafts."""
+    from videoaesbench.review.target import Target
+
     reviews, out, export = (path and path.expanduser() for path in (reviews, out, export))
+    named = Target(target, reviews, SetOptions.of(options))
     if export:
         if out or mode not in (None, "check"):
             raise InputError("--export writes checked drafts, so leave out --out and --mode.")
-        _export(target, export, as_json, reviewers=reviewers, reviews=reviews, **options)
+        _export(named, export, reviewers, as_json)
         return
     with needs_extra("review"):
         from videoaesbench.review.server import serve
-    from videoaesbench.api.review import open_review
+    from videoaesbench.api.review import SCORING
+    from videoaesbench.review.opening import open_review
 
-    opened = open_review(target, mode=mode, name=name, reviews=reviews, out=out, **options)
+    opened = open_review(named, SCORING, mode, name, out)
     for stop in (signal.SIGINT, signal.SIGTERM):  # Either way, results are updated on leaving.
         signal.signal(stop, signal.default_int_handler)
     serve(opened, port, not no_browser, say)
 
 
-def _export(data: str, path: Path, as_json: bool, **options: Any) -> None:
-    from videoaesbench.api.review import export_accepted
+def _export(target: "Target", path: Path, reviewers: int, as_json: bool) -> None:
+    from videoaesbench.review.export import export_accepted
 
-    result = export_accepted(data, path, **options)
-    show(result, as_json, _print_export)
-    if not result["file"]:
-        needed = plural(result["needed"], "acceptance")
+    result = export_accepted(target, path, reviewers)
+    show(asdict(result), as_json, lambda _, console: _print_export(result, console))
+    if not result.file:
+        needed = plural(result.needed, "acceptance")
         leave(f"No draft has {needed} yet, so nothing was written.", INCOMPLETE)
-    say(f"Wrote {plural(result['accepted'], 'question')} to {path}")
-    if result["without_video"]:
-        leave(f"{plural(result['without_video'], 'draft')} had no video.", INCOMPLETE)
+    say(f"Wrote {plural(result.accepted, 'question')} to {path}")
+    if result.without_video:
+        leave(f"{plural(result.without_video, 'draft')} had no video.", INCOMPLETE)
 
 
-def _print_export(result: Mapping[str, Any], console: "Console") -> None:
+def _print_export(result: "DraftExport", console: "Console") -> None:
     from rich.table import Table
 
-    agreement, blind = result["agreement"], result["blind_match"]
-    accepted = f"{result['accepted']:,} of {result['drafts']:,} ({result['edited']:,} edited)"
+    accepted = f"{result.accepted:,} of {result.drafts:,} ({result.edited:,} edited)"
     rows = {
-        f"Accepted by {result['needed']} or more": accepted,
-        "Rejected": f"{result['rejected']:,}",
-        "Waiting": f"{result['waiting']:,}",
-        "Reviewers": printable(", ".join(result["reviewers"])) or "none",
-        "Two reviewers agree": _share(agreement, "version"),
-        "  beyond chance (kappa)": _share(agreement["kappa"], "version"),
-        "Blind answer is the key": _share(blind["all"], "answer"),
-        "  on accepted drafts": _share(blind["accepted"], "answer"),
+        f"Accepted by {result.needed} or more": accepted,
+        "Rejected": f"{result.rejected:,}",
+        "Waiting": f"{result.waiting:,}",
+        "Reviewers": printable(", ".join(result.reviewers)) or "none",
+        "Two reviewers agree": _share(result.agreement, "version"),
+        "  beyond chance (kappa)": _share(result.agreement.kappa, "version"),
+        "Blind answer is the key": _share(result.blind_match.all, "answer"),
+        "  on accepted drafts": _share(result.blind_match.accepted, "answer"),
     }
     table = Table(box=None, show_header=False, pad_edge=False)
     for row in rows.items():
@@ -97,8 +104,8 @@ def _print_export(result: Mapping[str, Any], console: "Console") -> None:
     console.print(table)
 
 
-def _share(figure: Mapping[str, Any], noun: str) -> str:
-    if figure["value"] is None:
+def _share(share: "Estimate", noun: str) -> str:
+    if share.ci95 is None:
         return "-"
-    low, high = figure["ci95"]
-    return f"{figure['value']:.1f}% ({low:.1f} to {high:.1f}), on {plural(figure['n'], noun)}"
+    low, high = share.ci95
+    return f"{share.value:.1f}% ({low:.1f} to {high:.1f}), on {plural(share.n, noun)}"

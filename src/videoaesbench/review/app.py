@@ -13,12 +13,14 @@ from werkzeug.exceptions import HTTPException
 
 from videoaesbench.errors import InputError
 from videoaesbench.review.decisions import clean_name
-from videoaesbench.review.desk import Json, Refused, Review
 from videoaesbench.review.guard import HEADERS, Guard, is_from_here
 from videoaesbench.review.playable import Copies, plays_as_it_is
+from videoaesbench.review.queue import Refused, Review
 from videoaesbench.video.frame import VideoError
 
 TROUBLE = (InputError, VideoError, OSError)
+
+Json = dict[str, object]
 
 
 class _Asking(BaseModel):
@@ -41,22 +43,22 @@ class _Watching(BaseModel):
 
 class Page:
     def __init__(self, review: Review, guard: Guard, tell: Callable[[str], None]) -> None:
-        self._review, self._desk, self._guard, self._tell = review, review.desk, guard, tell
-        self._places = {guard.seal("card", item): at for at, item in enumerate(self._desk.items)}
-        names = {name for question in self._desk.questions for name in question.videos}
+        self._review, self._queue, self._guard, self._tell = review, review.queue, guard, tell
+        self._places = {guard.seal("card", e.item): at for at, e in enumerate(self._queue.entries)}
+        names = {name for entry in self._queue.entries for name in entry.videos}
         self._videos = {guard.seal("video", name): name for name in names}
         self._ready: dict[str, Path] = {}
         self._deciding, self._updating = threading.Lock(), threading.Lock()
         self.copies = Copies()
 
     def start(self) -> Json:
-        return {"mode": self._desk.mode, "name": self._review.name, "pass": self._guard.tab_pass}
+        return {"mode": self._queue.mode, "name": self._review.name, "pass": self._guard.tab_pass}
 
     def progress(self) -> Json:
         name = self._reviewer(_Asking.model_validate(request.json).name)
         with self._deciding:
-            self._desk.reviews.refresh()
-            done = [self._desk.done(place, name) for place in self._places.values()]
+            self._queue.reviews.refresh()
+            done = [self._queue.done(place, name) for place in self._places.values()]
         return {"name": name, "done": done}
 
     def card(self) -> Json:
@@ -64,17 +66,17 @@ class Page:
         if not 0 <= asking.place < len(self._places):
             abort(409, "The questions have changed.")
         with self._deciding:
-            self._desk.reviews.refresh()
+            self._queue.reviews.refresh()
             return self._card(asking.place, self._reviewer(asking.name))
 
     def decide(self) -> Json:
         sent = _Deciding.model_validate(request.json)
         name, place = self._reviewer(sent.name), self._places.get(sent.card)
         with self._deciding:
-            self._desk.reviews.refresh()
+            self._queue.reviews.refresh()
             if place is None or sent.seen != self._card(place, name)["seen"]:
                 abort(409, "This card changed while you had it open. Here is how it stands now.")
-            self._desk.decide(place, name, sent.action, sent.value)
+            self._queue.decide(place, name, sent.action, sent.value)
             return self._card(place, name)
 
     def update(self) -> Json:
@@ -91,7 +93,7 @@ class Page:
         sent = _Watching.model_validate(request.json)
         name = self._videos.get(sent.video) or abort(404)
         try:
-            path = self._review.locate(name)
+            path = self._queue.locate(name)
             if sent.as_copy or not plays_as_it_is(path):
                 copy = self.copies.of(path)
                 if not wait([copy], timeout=0.25).done:
@@ -118,15 +120,14 @@ class Page:
         return name
 
     def _card(self, place: int, name: str) -> Json:
-        seal, card = self._guard.seal, self._desk.card(place, name)
-        here, *following = self._desk.questions[place : place + 2]
-        item = self._desk.items[place]
-        return card | {
+        seal, card = self._guard.seal, self._queue.card(place, name)
+        here, *following = self._queue.entries[place : place + 2]
+        return vars(card) | {
             "place": place,
             "of": len(self._places),
-            "card": seal("card", item),
-            "seen": seal([card.get(part) for part in ("question", "options", "key")]),
-            "done": self._desk.done(place, name),
+            "card": seal("card", here.item),
+            "seen": seal("version", self._queue.version(place, name)),
+            "done": self._queue.done(place, name),
             "videos": [seal("video", video) for video in here.videos],
             "next_videos": [seal("video", video) for q in following for video in q.videos],
         }

@@ -1,26 +1,16 @@
 """Checking drafts: answer first, then see the key, then accept, edit or reject."""
 
-import json
-import tempfile
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from pathlib import Path
+from dataclasses import dataclass
 
 from videoaesbench.errors import InputError
-from videoaesbench.questions.load import question_from_row, read_questions
-from videoaesbench.questions.question import Question
+from videoaesbench.questions.open import open_set
+from videoaesbench.questions.question import Question, spelt
 from videoaesbench.questions.taxonomy import QuestionType
 from videoaesbench.review.decisions import Action, Decision, Reviews, fingerprint
-from videoaesbench.review.desk import (
-    LONGEST_TEXT,
-    Desk,
-    Json,
-    Refused,
-    as_reply,
-    asked,
-    asked_item,
-    key_as_reply,
-)
+from videoaesbench.review.exam import LONGEST_TEXT, Wording, as_reply, asked_item
+from videoaesbench.review.queue import Entry, Queue, Refused
 from videoaesbench.runs.views import Clip
 
 _EDITABLE = ("question", "options", "answer")
@@ -32,12 +22,12 @@ def is_draft(question: Question) -> bool:
 
 def wording(question: Question) -> str:
     """What an answer is given to. It outlasts a corrected key."""
-    return fingerprint(asked(question))
+    return fingerprint(Wording.of(question))
 
 
 def version(question: Question) -> str:
     """What is accepted or rejected."""
-    return fingerprint(asked(question), question.answer)
+    return fingerprint(Wording.of(question), question.answer)
 
 
 class History:
@@ -85,41 +75,63 @@ class History:
     def blind_matches(self) -> list[bool]:
         """Whether each blind answer is the key. Only a person's first answer is blind."""
         return [
-            decision.value == key_as_reply(self.current)
+            decision.value == spelt(self.current.answer)
             for decision in self._first_answers.values()
             if self.current.closed and decision.version == wording(self.current)
         ]
 
 
-class CheckDesk(Desk):
+@dataclass(frozen=True)
+class BlindCard(Wording):
+    edited: bool
+
+
+@dataclass(frozen=True)
+class RevealedCard(BlindCard):
+    answer: str | None
+    key: str
+    about: list[str]
+    flags: list[str]
+    verdict: Action | None
+
+
+class CheckQueue(Queue):
     mode = "check"
 
     def __init__(
         self, drafts: Sequence[Question], clips: Mapping[str, Clip], reviews: Reviews
     ) -> None:
-        items = [fingerprint(asked_item(draft, clips), draft.answer) for draft in drafts]
-        super().__init__(drafts, items, reviews)
+        self._drafts = drafts
+        entries = [
+            Entry(d.id, fingerprint(asked_item(d, clips), d.answer), d.videos) for d in drafts
+        ]
+        super().__init__(entries, lambda name: clips[name].path, reviews)
 
     def history(self, place: int) -> History:
-        return History(self.questions[place], self.reviews.on(self.mode, self.items[place]))
+        return History(self._drafts[place], self.reviews.on(self.mode, self.entries[place].item))
+
+    def version(self, place: int, reviewer: str) -> str:
+        history = self.history(place)
+        return (version if reviewer in history.answers else wording)(history.current)
 
     def done(self, place: int, reviewer: str) -> bool:
-        return super().done(place, reviewer) and reviewer in self.history(place).standing
+        return reviewer in self.history(place).standing
 
-    def card(self, place: int, reviewer: str) -> Json:
+    def card(self, place: int, reviewer: str) -> BlindCard:
         history = self.history(place)
         question = history.current
-        card = asked(question) | {"edited": history.edited}
+        blind = BlindCard(question.type, question.question, question.options, history.edited)
         if reviewer not in history.answers:
-            return card
+            return blind
         flags = question.extra.get("flags") or []
-        return card | {
-            "answer": history.answers[reviewer],
-            "key": key_as_reply(question),
-            "about": [question.id, *filter(None, [question.dimension])],
-            "flags": [str(flag) for flag in (flags if isinstance(flags, list) else [flags])],
-            "verdict": history.standing.get(reviewer),
-        }
+        return RevealedCard(
+            **vars(blind),
+            answer=history.answers[reviewer],
+            key=spelt(question.answer),
+            about=[question.id, *filter(None, [question.dimension])],
+            flags=[str(flag) for flag in (flags if isinstance(flags, list) else [flags])],
+            verdict=history.standing.get(reviewer),
+        )
 
     def decide(self, place: int, reviewer: str, action: str, value: object) -> None:
         history = self.history(place)
@@ -143,13 +155,14 @@ class CheckDesk(Desk):
 def _with_edit(question: Question, edit: object) -> Question:
     if not isinstance(edit, dict):
         raise ValueError("an edit has a question, options and an answer")
-    return question_from_row(question.to_row() | {field: edit.get(field) for field in _EDITABLE})
+    return Question.from_row(question.to_row() | {field: edit.get(field) for field in _EDITABLE})
 
 
 def _checked_edit(question: Question, edit: object) -> Question:
     try:
         edited = _with_edit(question, edit)
         texts = [edited.question, *edited.options, str(edited.answer)]
+        "".join(texts).encode()  # No file can hold half of a surrogate pair.
         if max(map(len, texts)) > LONGEST_TEXT:
             raise ValueError(f"a text has at most {LONGEST_TEXT:,} characters")
         if len({" ".join(text.casefold().split()) for text in edited.options}) < len(
@@ -171,12 +184,9 @@ def _key_size(question: Question) -> int:
 
 def _as_read_back(question: Question) -> Question:
     """The question as `run` will read it from the export, which is what people must accept."""
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "edit.jsonl")
-        path.write_bytes(json.dumps(question.to_row(), ensure_ascii=False).encode())
-        found = read_questions(path, need_videos=False)
+    found = open_set([question], need_videos=False)
     if not found:
-        raise ValueError([*found.problems, *found.skipped][0].split("): ", 1)[-1])
+        raise ValueError(found.bad_rows[0].cause)
     if found[0].type is not question.type:
         raise ValueError(f"it would be read as {found[0].type}")
     return found[0]

@@ -51,7 +51,7 @@ class Decision(BaseModel):
 
 
 def fingerprint(*parts: object) -> str:
-    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:32]
+    return hashlib.sha256(json.dumps(parts, default=vars).encode()).hexdigest()[:32]
 
 
 def clean_name(typed: str) -> str:

@@ -12,15 +12,15 @@ from waitress.server import create_server
 
 from videoaesbench.errors import InputError
 from videoaesbench.review.app import Page, make_app
-from videoaesbench.review.desk import Review
 from videoaesbench.review.guard import Guard
+from videoaesbench.review.queue import Review
 
 LOOPBACK = "127.0.0.1"
 PORTS = range(8746, 8766)  # The same from start to start, so that an open tab finds the server.
 
 
 def serve(review: Review, port: int | None, browser: bool, tell: Callable[[str], None]) -> None:
-    guard = Guard(f"{review.desk.mode} {review.desk.reviews.folder.resolve()}")
+    guard = Guard(f"{review.queue.mode} {review.queue.reviews.folder.resolve()}")
     tell_once = cache(tell)  # A page that retries would repeat itself.
     page = Page(review, guard, tell_once)
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # It warns of any short wait.
@@ -29,7 +29,7 @@ def serve(review: Review, port: int | None, browser: bool, tell: Callable[[str],
         server = create_server(make_app(page, guard, tell_once), sockets=[listener], threads=8)
         url = f"http://{LOOPBACK}:{listener.getsockname()[1]}/?token={guard.token}"
         tell(f"Open {url}")
-        tell(f"Each decision is saved at once in {review.desk.reviews.folder}. Ctrl-C stops.")
+        tell(f"Each decision is saved at once in {review.queue.reviews.folder}. Ctrl-C stops.")
         if browser:  # A text-mode browser would block.
             threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
         server.run()

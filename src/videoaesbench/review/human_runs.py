@@ -1,10 +1,9 @@
 """A person's answers to the test, as a run."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from videoaesbench.api.scoring import score
 from videoaesbench.errors import InputError
 from videoaesbench.files import write_atomic
 from videoaesbench.grading.score import HUMAN
@@ -17,12 +16,15 @@ from videoaesbench.text import slug
 
 ANSWERS = "human-answers.jsonl"  # As predictions, for `score` with a judge.
 
+Score = Callable[[QuestionSet, Path, Path, str], None]  # Questions, answers, folder and name.
+
 
 @dataclass(frozen=True)
 class HumanRuns:
     whole: QuestionSet
     chosen: QuestionSet
     folders: Mapping[str, Path]  # By name, where it isn't the default.
+    score: Score
 
     def __post_init__(self) -> None:
         for person, folder in self.folders.items():
@@ -41,7 +43,7 @@ class HumanRuns:
         rows = (to_json({"id": id, "reply": reply}) for id, reply in replies.items())
         write_atomic(folder / ANSWERS, "".join(rows))
         name = f"{HUMAN}:{person}"
-        score(asked, folder / ANSWERS, out=folder, name=name, quiet=True)
+        self.score(asked, folder / ANSWERS, folder, name)
         Progress().note(f"{name} has answered {len(replies):,} of {len(asked):,}: {folder}")
 
     def _is_current(self, folder: Path, replies: Mapping[str, str]) -> bool:
