@@ -3,9 +3,11 @@ import os
 import re
 import subprocess
 import sys
+import threading
 
 import numpy as np
 import pytest
+from werkzeug.serving import make_server
 
 import videoaesbench as work
 from videoaesbench.api.review import SCORING
@@ -64,6 +66,16 @@ def drafts(write_set):
 
 
 @pytest.fixture
+def clips(tmp_path):
+    """Five videos in two groups, from dark to bright."""
+    for number in range(5):
+        picture = np.full((48, 64, 3), 40 * number + 20, dtype=np.uint8)
+        path = tmp_path / "clips" / f"secret-{'ab'[number % 2]}" / f"secret-{number // 2}.mp4"
+        write_video(path, [picture] * 10, 10)
+    return tmp_path / "clips"
+
+
+@pytest.fixture
 def make_run(questions, tmp_path):
     def make(replies=REPLIES, **options):
         closed = {"secret-0": "A", "secret-1": "A, B", "secret-2": "True"}
@@ -78,12 +90,13 @@ class Client:
 
     def __init__(self, target, mode=None, name=None, out=None, reviews=None, **options):
         review = open_review(
-            Target(str(target), reviews, SetOptions.of(options)), SCORING, mode, name, out
+            Target(str(target), mode, reviews, SetOptions.of(options)), SCORING, name, out
         )
         self.told = []
         self.guard = Guard("a review")
-        self.page = Page(review, self.guard, self.told.append)
-        self.http = make_app(self.page, self.guard, self.told.append).test_client()
+        self.page = Page(review, review.load(), self.guard, self.told.append)
+        self.app = make_app(self.page, self.guard, self.told.append)
+        self.http = self.app.test_client()
 
     def post(self, view, status=200, **body):
         headers = {"Authorization": f"Bearer {self.guard.token}"}
@@ -103,6 +116,23 @@ class Client:
 @pytest.fixture
 def client():
     return Client
+
+
+@pytest.fixture
+def host():
+    """Serves a review from this process, which is quicker. The client gains its `url`."""
+    servers = []
+
+    def start(target, **options):
+        client = Client(target, **options)
+        servers.append(make_server("127.0.0.1", 0, client.app, threaded=True))
+        threading.Thread(target=servers[-1].serve_forever, args=[0.02], daemon=True).start()
+        client.url = f"http://127.0.0.1:{servers[-1].port}/?token={client.guard.token}"
+        return client
+
+    yield start
+    for server in servers:
+        server.shutdown()
 
 
 class Server:

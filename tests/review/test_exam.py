@@ -1,4 +1,5 @@
 import json
+import shutil
 from pathlib import Path
 
 import pytest
@@ -31,11 +32,11 @@ def test_each_person_gets_a_run_though_only_part_is_answered(client, questions):
     tab = client(questions)
     tab.decide("Ann", 0, "answer", "B")
     tab.decide("Ann", 0, "answer", "A")
-    tab.decide("ann", 0, "answer", "B")
+    tab.decide("Ben", 0, "answer", "B")
     tab.post("update")
     runs = {run.info.settings.model: run for run in map(load_run, Path("runs").glob("*-human-*"))}
     scores = {name: [grade.score for grade in run.grades] for name, run in runs.items()}
-    assert scores == {"human:Ann": [1, *[None] * 4], "human:ann": [0, *[None] * 4]}
+    assert scores == {"human:Ann": [1, *[None] * 4], "human:Ben": [0, *[None] * 4]}
     assert abs(work.compare(runs.values()).pairs[0]["difference"]) == 100
     write_report(list(runs.values()), Path("both.html"))
     assert "human:Ann" in Path("both.html").read_text(encoding="utf-8")
@@ -82,10 +83,32 @@ def test_a_run_is_never_overwritten_by_a_test(client, questions, make_run):
         client(questions, out=Path("someone"))
 
 
-def test_questions_without_a_video_are_left_out(client, questions, capsys):
+def test_questions_without_a_video_are_left_out(client, questions):
     questions.with_name("secret-blue.mp4").unlink()
-    assert client(questions).card("Ann", 0)["of"] == 4
-    assert "Leaving out 1 question" in capsys.readouterr().err
+    tab = client(questions)
+    assert tab.card("Ann", 0)["of"] == 4
+    assert "Leaving out 1 question" in tab.told[0]
     questions.with_name("secret-red.mp4").unlink()
     with pytest.raises(InputError, match="can't find the video"):
         client(questions)
+
+
+def test_each_set_of_one_name_has_its_own_run(client, questions):
+    def sit(data, *answers):
+        tab = client(data)
+        for place, answer in enumerate(answers):
+            tab.decide("Ann", place, "answer", answer)
+        tab.post("update")
+        return [load_run(run).grades[0].score for run in sorted(Path("runs").glob("*-human-*"))]
+
+    assert sit(questions, "A", "A", "True") == [1]
+    second = shutil.copytree("set", Path("second")) / questions.name
+    second.write_text(second.read_text().replace("Which colour", "Which hue"))
+    assert sit(second, "B") == [1, 0]
+    questions.write_text(questions.read_text().replace("Which two", "Which pair"))
+    shutil.move("set", "moved")
+    assert sit(Path("moved", questions.name)) == [1, 0]  # Mended and moved, it is still itself.
+    second.write_text(second.read_text().replace('"secret-0"', '"a"').replace('"secret-2"', '"b"'))
+    assert sit(second, "A") == [1, 0, 1]
+    with pytest.raises(InputError, match="run on another set"):
+        client(second, name="Ann", out=min(Path("runs").glob("*-human-*")))

@@ -1,6 +1,7 @@
 """Reviewers' files, and their grades in a run."""
 
 import json
+import random
 import shutil
 from datetime import datetime
 from pathlib import Path
@@ -8,10 +9,13 @@ from pathlib import Path
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from support import read_rows
 
 import videoaesbench as work
 from videoaesbench.errors import InputError
 from videoaesbench.review.decisions import Reviews, add_peoples_grades, clean_name, file_stem
+from videoaesbench.review.export import export_accepted
+from videoaesbench.review.target import Target
 from videoaesbench.tasks.quiz.run import claim, load_run
 
 
@@ -32,7 +36,7 @@ def grade_all(client, folder, name, value):
 
 
 def test_no_two_names_share_a_file(tmp_path):
-    names = ["Ann", "ann", "a/b", "a\\b", "../a-b", "..", "CON", "nul.txt", "𠮷" * 100, "𠮷" * 99]
+    names = ["Ann", "Änn", "a/b", "a\\b", "../a-b", "..", "CON", "nul.txt", "𠮷" * 100, "𠮷" * 99]
     reviews = Reviews(tmp_path / "reviews")
     for name in names:
         add(reviews, clean_name(name), "one", 1)
@@ -57,9 +61,9 @@ def test_a_name_has_one_spelling():
 
 def test_a_line_torn_anywhere_loses_nothing_else(tmp_path):
     add(Reviews(tmp_path), "李", "one", 1)
-    [path] = tmp_path.iterdir()
-    line = path.read_bytes()
+    line = next(tmp_path.iterdir()).read_bytes()
     for torn in [*(line[:cut] for cut in range(1, len(line) - 1, 7)), line[:28], b"\0\0\0"]:
+        [path] = tmp_path.iterdir()
         path.write_bytes(line + torn)
         add(Reviews(tmp_path), "李", "two", 2)
         assert (points(tmp_path, "one"), points(tmp_path, "two")) == ({"李": 1}, {"李": 2})
@@ -155,3 +159,38 @@ def test_only_real_replies_are_graded(client, make_run):
         tab.decide("Ann", 0, "grade", value, status=422)
     with pytest.raises(InputError, match="no open-ended reply"):
         client(make_run({}).folder)
+
+
+def test_copying_folders_over_each_other_in_any_order_loses_nothing(tmp_path):
+    dice, folders, latest = random.Random(0), [tmp_path / name for name in "abc"], {}
+    for _ in range(80):
+        source, target = dice.sample(folders, 2)
+        name, item, value = dice.choice(["Ann", "Ben"]), dice.choice("uvwxyz"), dice.randrange(3)
+        add(Reviews(source), name, item, value)
+        latest.setdefault(item, {})[name] = value
+        if dice.random() < 0.4:
+            shutil.copytree(source, target, dirs_exist_ok=True)
+    for source in folders[1:]:
+        shutil.copytree(source, folders[0], dirs_exist_ok=True)
+    assert {item: points(folders[0], item) for item in latest} == latest
+
+
+def test_review_files_of_format_1_open_whole(client):
+    stored = Path(__file__).parents[1] / "stored"
+    for folder in ("format-1", "reviews-format-1"):
+        shutil.copytree(stored / folder, ".", dirs_exist_ok=True)
+    exported = read_rows("checked.jsonl")
+    result = export_accepted(Target("drafts.jsonl"), Path("checked.jsonl"), reviewers=2)
+    assert (read_rows("checked.jsonl"), result.notes) == (exported, [])
+    assert (result.agreement.value, result.agreement.kappa.value) == (75, -14.29)
+    assert result.agreement.kappa.ci95[0] == -100
+
+    test = client("questions.jsonl", reviews=Path("test-reviews"))
+    test.decide("R1", 1, "answer", "A, C")
+    assert [test.card("R1", at)["answer"] for at in range(4)] == [
+        "A",
+        "A, C",
+        "True",
+        "Soft light.",
+    ]
+    assert [client("run").card(name, 0)["points"] for name in ("R1", "R2")] == [1, 2]

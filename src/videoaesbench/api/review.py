@@ -7,7 +7,6 @@ from videoaesbench.api.stored import load_run
 from videoaesbench.questions.question_set import QuestionSet
 from videoaesbench.report.page import write_report
 from videoaesbench.review.opening import Scoring
-from videoaesbench.runs.progress import Progress
 from videoaesbench.tasks.quiz import run as files
 
 
@@ -15,15 +14,16 @@ def _score(questions: QuestionSet, answers: Path, out: Path, name: str) -> None:
     score(questions, answers, out=out, name=name, quiet=True)
 
 
-def _update_run(folder: Path) -> None:
+def _update_run(folder: Path) -> list[str]:
     with files.claim(folder):
         stored = files.load_run(folder)
         run = load_run(stored)
         if run.grades != stored.grades:
             files.save_run(run)
-        if not (folder / files.REPORT).exists():
-            write_report([run], folder / files.REPORT)
-            Progress().note(f"Results are up to date: {folder / files.REPORT}")
+        if (folder / files.REPORT).exists():
+            return []
+        write_report([run], folder / files.REPORT)
+        return [f"Results are up to date: {folder / files.REPORT}"]
 
 
 SCORING = Scoring(_score, _update_run)

@@ -4,6 +4,7 @@ import mimetypes
 import threading
 from collections.abc import Callable
 from concurrent.futures import wait
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -12,10 +13,10 @@ from pydantic import BaseModel, ValidationError
 from werkzeug.exceptions import HTTPException
 
 from videoaesbench.errors import InputError
-from videoaesbench.review.decisions import clean_name
+from videoaesbench.review.decisions import clean_name, identity
 from videoaesbench.review.guard import HEADERS, Guard, is_from_here
 from videoaesbench.review.playable import Copies, plays_as_it_is
-from videoaesbench.review.queue import Refused, Review
+from videoaesbench.review.queue import Queue, Refused, Review
 from videoaesbench.video.frame import VideoError
 
 TROUBLE = (InputError, VideoError, OSError)
@@ -42,47 +43,52 @@ class _Watching(BaseModel):
 
 
 class Page:
-    def __init__(self, review: Review, guard: Guard, tell: Callable[[str], None]) -> None:
-        self._review, self._queue, self._guard, self._tell = review, review.queue, guard, tell
-        self._places = {guard.seal("card", e.item): at for at, e in enumerate(self._queue.entries)}
-        names = {name for entry in self._queue.entries for name in entry.videos}
-        self._videos = {guard.seal("video", name): name for name in names}
+    def __init__(
+        self, review: Review, queue: Queue, guard: Guard, tell: Callable[[str], None]
+    ) -> None:
+        self._review, self._guard, self._tell = review, guard, tell
+        self._videos: dict[str, str] = {}
         self._ready: dict[str, Path] = {}
         self._deciding, self._updating = threading.Lock(), threading.Lock()
+        self._loaded_at: int | None = None
         self.copies = Copies()
+        self._use(queue)
 
     def start(self) -> Json:
         return {"mode": self._queue.mode, "name": self._review.name, "pass": self._guard.tab_pass}
 
     def progress(self) -> Json:
-        name = self._reviewer(_Asking.model_validate(request.json).name)
+        """What is done, of the cards as they are now: nobody is thanked while one is left."""
+        typed = _Asking.model_validate(request.json).name
         with self._deciding:
-            self._queue.reviews.refresh()
-            done = [self._queue.done(place, name) for place in self._places.values()]
-        return {"name": name, "done": done}
+            current = self._refresh(thorough=True)
+            name = self._reviewer(typed)
+            done = [self._queue.done(entry, name) for entry in self._queue.entries]
+            return {"name": name, "cards": list(self._places), "done": done, "current": current}
 
     def card(self) -> Json:
         asking = _Asking.model_validate(request.json)
-        if not 0 <= asking.place < len(self._places):
-            abort(409, "The questions have changed.")
         with self._deciding:
-            self._queue.reviews.refresh()
+            self._refresh()
+            if not 0 <= asking.place < len(self._places):
+                abort(409, "The questions have changed.")
             return self._card(asking.place, self._reviewer(asking.name))
 
     def decide(self) -> Json:
         sent = _Deciding.model_validate(request.json)
-        name, place = self._reviewer(sent.name), self._places.get(sent.card)
         with self._deciding:
-            self._queue.reviews.refresh()
+            self._refresh()
+            name, place = self._reviewer(sent.name), self._places.get(sent.card)
             if place is None or sent.seen != self._card(place, name)["seen"]:
                 abort(409, "This card changed while you had it open. Here is how it stands now.")
-            self._queue.decide(place, name, sent.action, sent.value)
+            self._queue.decide(self._queue.entries[place], name, sent.action, sent.value)
             return self._card(place, name)
 
     def update(self) -> Json:
         with self._updating:
             try:
-                self._review.update()
+                for line in self._review.update():
+                    self._tell(line)
             except TROUBLE as error:
                 self._tell(f"The decisions are saved, but the results wait: {error}")
                 return {"updated": False}
@@ -110,24 +116,46 @@ class Page:
         path = self._ready.get(address) or abort(404)
         return send_file(path, "video/mp4", download_name="video.mp4", etag=False)
 
+    def _use(self, queue: Queue) -> None:
+        seal, self._queue = self._guard.seal, queue
+        self._places = {seal("card", entry.item): at for at, entry in enumerate(queue.entries)}
+        self._videos |= {seal("video", name): name for e in queue.entries for name in e.videos}
+        for note in queue.notes():
+            self._tell(note)
+
+    def _refresh(self, thorough: bool = False) -> bool:
+        """Take in what has changed on disk. False where the cards can't be read just now."""
+        self._queue.reviews.refresh()
+        changed_at = None
+        with suppress(OSError):  # A set from the Hub has no file to watch.
+            changed_at = self._review.source.stat().st_mtime_ns
+        if thorough or changed_at != self._loaded_at:
+            self._loaded_at = changed_at
+            try:
+                self._use(self._review.load())
+            except TROUBLE as error:
+                self._tell(f"The page goes on with the cards that it had: {error}")
+                return False
+        return True
+
     def _reviewer(self, typed: str) -> str:
         try:
             name = clean_name(typed)
         except InputError as error:
             raise Refused(str(error)) from None
-        if self._review.name not in (None, name):
+        if identity(self._review.name or name) != identity(name):
             abort(403, "The review was started again under another name. Reload the page.")
-        return name
+        return self._queue.reviews.spelling(name)
 
     def _card(self, place: int, name: str) -> Json:
-        seal, card = self._guard.seal, self._queue.card(place, name)
-        here, *following = self._queue.entries[place : place + 2]
-        return vars(card) | {
+        seal, queue = self._guard.seal, self._queue
+        here, *following = queue.entries[place : place + 2]
+        return vars(queue.card(here, name)) | {
             "place": place,
             "of": len(self._places),
             "card": seal("card", here.item),
-            "seen": seal("version", self._queue.version(place, name)),
-            "done": self._queue.done(place, name),
+            "seen": seal("version", queue.version(here, name)),
+            "done": queue.done(here, name),
             "videos": [seal("video", video) for video in here.videos],
             "next_videos": [seal("video", video) for q in following for video in q.videos],
         }

@@ -1,19 +1,19 @@
 """Checking drafts: answer first, then see the key, then accept, edit or reject."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
 from videoaesbench.errors import InputError
-from videoaesbench.questions.open import open_set
 from videoaesbench.questions.question import Question, spelt
-from videoaesbench.questions.taxonomy import QuestionType
+from videoaesbench.questions.taxonomy import DIMENSIONS
 from videoaesbench.review.decisions import Action, Decision, Reviews, fingerprint
-from videoaesbench.review.exam import LONGEST_TEXT, Wording, as_reply, asked_item
+from videoaesbench.review.edits import Change, Edit, changes, edited
+from videoaesbench.review.exam import Wording, as_reply, asked_item
 from videoaesbench.review.queue import Entry, Queue, Refused
-from videoaesbench.runs.views import Clip
+from videoaesbench.review.target import ReviewedSet
 
-_EDITABLE = ("question", "options", "answer")
+UNPLAYABLE = "unplayable"  # The page's reason for a rejection that comes with no answer.
 
 
 def is_draft(question: Question) -> bool:
@@ -36,30 +36,52 @@ class History:
     def __init__(self, draft: Question, decisions: Iterable[Decision]) -> None:
         self.draft = self.current = draft
         self.verdicts: dict[str | None, dict[str, Action]] = defaultdict(dict)  # By version.
+        self.last_seen: dict[str, Question] = {}  # By person.
+        self.unmatched: list[Decision] = []  # On a version whose edit is in no file here.
+        self.overruled: tuple[str, str] | None = (
+            None  # The last editor, and whose edit they missed.
+        )
+        self._editor = ""
+        self._known: dict[str | None, Question] = {wording(draft): draft, version(draft): draft}
         self._answers: dict[str | None, dict[str, str | None]] = defaultdict(dict)  # By wording.
         self._first_answers: dict[str, Decision] = {}
         for decision in decisions:
             self._replay(decision)
 
     def _replay(self, decision: Decision) -> None:
-        person = decision.reviewer
+        person, seen = decision.reviewer, self._known.get(decision.version)
         if decision.action == "answer":
             self._answers[decision.version].setdefault(person, str(decision.value))
             self._first_answers.setdefault(person, decision)
-            return
-        self.verdicts[decision.version][person] = decision.action
+        else:
+            self.verdicts[decision.version][person] = decision.action
         if decision.action == "edit":
-            try:
-                self.current = _with_edit(self.draft, decision.value)
-            except ValueError as error:
-                raise InputError(f"{person}'s edit of {decision.id} is damaged: {error}") from None
-            # Whoever wrote a version knows its key, and stands by it.
-            self._answers[wording(self.current)].setdefault(person, None)
-            self.verdicts[version(self.current)][person] = "accept"
+            self._replay_edit(decision)
+        elif seen is None:
+            self.unmatched.append(decision)
+        elif decision.action != "answer" or person not in self.last_seen:
+            self.last_seen[person] = seen
+
+    def _replay_edit(self, decision: Decision) -> None:
+        person = decision.reviewer
+        try:
+            new = Edit.model_validate(decision.value).applied_to(self.draft)
+        except ValueError:
+            raise InputError(f"{person}'s edit of {decision.id} is damaged.") from None
+        # Whoever wrote a version knows its key, and stands by it.
+        self._answers[wording(new)].setdefault(person, None)
+        self.verdicts[version(new)][person] = "accept"
+        self.last_seen[person] = new
+        self._known |= {wording(new): new, version(new): new}
+        # An edit that changes nothing only accepts, so it can't undo another person's.
+        if version(new) not in (decision.version, version(self.current)):
+            unseen = self._editor and decision.version != version(self.current)
+            self.overruled = (person, self._editor) if unseen else None
+            self.current, self._editor = new, person
 
     @property
     def edited(self) -> bool:
-        return self.current != self.draft
+        return version(self.current) != version(self.draft)
 
     @property
     def answers(self) -> Mapping[str, str | None]:
@@ -71,6 +93,9 @@ class History:
         """Who accepts or rejects the current version."""
         verdicts = self.verdicts[version(self.current)]
         return {person: action for person, action in verdicts.items() if action != "edit"}
+
+    def count(self, action: Action) -> int:
+        return list(self.standing.values()).count(action)
 
     def blind_matches(self) -> list[bool]:
         """Whether each blind answer is the key. Only a person's first answer is blind."""
@@ -84,6 +109,8 @@ class History:
 @dataclass(frozen=True)
 class BlindCard(Wording):
     edited: bool
+    changes: list[Change]  # Since this person last saw it.
+    verdict: Action | None
 
 
 @dataclass(frozen=True)
@@ -92,101 +119,84 @@ class RevealedCard(BlindCard):
     key: str
     about: list[str]
     flags: list[str]
-    verdict: Action | None
 
 
 class CheckQueue(Queue):
     mode = "check"
 
-    def __init__(
-        self, drafts: Sequence[Question], clips: Mapping[str, Clip], reviews: Reviews
-    ) -> None:
-        self._drafts = drafts
-        entries = [
-            Entry(d.id, fingerprint(asked_item(d, clips), d.answer), d.videos) for d in drafts
-        ]
-        super().__init__(entries, lambda name: clips[name].path, reviews)
+    def __init__(self, found: ReviewedSet, reviews: Reviews) -> None:
+        self._drafts = found.questions
+        entries = {
+            id: Entry(id, fingerprint(asked_item(draft, found.clips), draft.answer), draft.videos)
+            for id, draft in self._drafts.items()
+        }
+        shown = [entries[id] for id in found.shown]
+        super().__init__(reviews, list(entries.values()), shown, found.locate, found.left_out)
 
-    def history(self, place: int) -> History:
-        return History(self._drafts[place], self.reviews.on(self.mode, self.entries[place].item))
+    def history(self, entry: Entry) -> History:
+        return History(self._drafts[entry.id], self.reviews.on(self.mode, entry.item))
 
-    def version(self, place: int, reviewer: str) -> str:
-        history = self.history(place)
+    def version(self, entry: Entry, reviewer: str) -> str:
+        history = self.history(entry)
         return (version if reviewer in history.answers else wording)(history.current)
 
-    def done(self, place: int, reviewer: str) -> bool:
-        return reviewer in self.history(place).standing
+    def done(self, entry: Entry, reviewer: str) -> bool:
+        began = reviewer in self.reviews.latest(self.mode, entry.item)
+        return began and reviewer in self.history(entry).standing
 
-    def card(self, place: int, reviewer: str) -> BlindCard:
-        history = self.history(place)
-        question = history.current
-        blind = BlindCard(question.type, question.question, question.options, history.edited)
-        if reviewer not in history.answers:
+    def card(self, entry: Entry, reviewer: str) -> BlindCard:
+        history = self.history(entry)
+        draft, answered = history.current, reviewer in history.answers
+        blind = BlindCard(
+            *(draft.type, draft.question, draft.options),
+            edited=history.edited,
+            changes=changes(history.last_seen.get(reviewer, draft), draft, with_key=answered),
+            verdict=history.standing.get(reviewer),
+        )
+        if not answered:
             return blind
-        flags = question.extra.get("flags") or []
+        flags, dimension = draft.extra.get("flags") or [], draft.dimension
+        if dimension and dimension in DIMENSIONS:
+            dimension = dimension.replace("_", " ").capitalize()
         return RevealedCard(
             **vars(blind),
             answer=history.answers[reviewer],
-            key=spelt(question.answer),
-            about=[question.id, *filter(None, [question.dimension])],
+            key=spelt(draft.answer),
+            about=[draft.id, *filter(None, [dimension])],
             flags=[str(flag) for flag in (flags if isinstance(flags, list) else [flags])],
-            verdict=history.standing.get(reviewer),
         )
 
-    def decide(self, place: int, reviewer: str, action: str, value: object) -> None:
-        history = self.history(place)
-        question, answered = history.current, reviewer in history.answers
+    def decide(self, entry: Entry, reviewer: str, action: str, value: object) -> None:
+        history = self.history(entry)
+        draft, answered = history.current, reviewer in history.answers
         if action == "answer":
             if answered:
                 raise Refused("You have seen the key, so your answer stays as it was.")
-            self.save(place, reviewer, "answer", as_reply(question, value), wording(question))
+            self.save(entry, reviewer, "answer", as_reply(draft, value), wording(draft))
+        elif action == "reject" and (answered or value == UNPLAYABLE):
+            self.save(entry, reviewer, "reject", None, version(draft))
         elif not answered:
             raise Refused("Answer the question first.")
-        elif action == "edit":
-            row = _checked_edit(question, value).to_row()
-            edit = {field: row.get(field) for field in _EDITABLE}
-            self.save(place, reviewer, "edit", edit, version(question))
-        elif action in ("accept", "reject"):
-            self.save(place, reviewer, action, None, version(question))
+        elif action in ("accept", "edit"):
+            new = edited(draft, Edit.model_validate(value)) if action == "edit" else draft
+            if version(new) == version(draft):
+                self.save(entry, reviewer, "accept", None, version(draft))
+            else:
+                self.save(entry, reviewer, "edit", Edit.of(new).model_dump(), version(draft))
         else:
             raise Refused("Accept, edit or reject it.")
 
+    def unmatched(self) -> list[Decision]:
+        on_unknown_versions = (d for e in self.everything for d in self.history(e).unmatched)
+        return [*super().unmatched(), *on_unknown_versions]
 
-def _with_edit(question: Question, edit: object) -> Question:
-    if not isinstance(edit, dict):
-        raise ValueError("an edit has a question, options and an answer")
-    return Question.from_row(question.to_row() | {field: edit.get(field) for field in _EDITABLE})
-
-
-def _checked_edit(question: Question, edit: object) -> Question:
-    try:
-        edited = _with_edit(question, edit)
-        texts = [edited.question, *edited.options, str(edited.answer)]
-        "".join(texts).encode()  # No file can hold half of a surrogate pair.
-        if max(map(len, texts)) > LONGEST_TEXT:
-            raise ValueError(f"a text has at most {LONGEST_TEXT:,} characters")
-        if len({" ".join(text.casefold().split()) for text in edited.options}) < len(
-            edited.options
-        ):
-            raise ValueError("two options are the same")
-        if edited.type is QuestionType.MULTIPLE_CHOICE and _key_size(edited) < 2 <= _key_size(
-            question
-        ):
-            raise ValueError("a multiple-choice question has two or more right options")
-        return _as_read_back(edited)
-    except (ValueError, InputError) as error:
-        raise Refused(f"Not saved: {error}.") from None
-
-
-def _key_size(question: Question) -> int:
-    return len(question.answer) if isinstance(question.answer, tuple) else 1
-
-
-def _as_read_back(question: Question) -> Question:
-    """The question as `run` will read it from the export, which is what people must accept."""
-    found = open_set([question], need_videos=False)
-    if not found:
-        raise ValueError(found.bad_rows[0].cause)
-    if found[0].type is not question.type:
-        raise ValueError(f"it would be read as {found[0].type}")
-    return found[0]
+    def notes(self) -> Iterator[str]:
+        yield from super().notes()
+        for entry in self.everything:
+            history = self.history(entry)
+            if history.overruled and history.overruled[1] not in history.standing:
+                later, earlier = history.overruled
+                yield (
+                    f"{entry.id}: {later}'s edit replaces {earlier}'s, which was in another copy. "
+                    f"{earlier} will find the draft open again, with what changed."
+                )

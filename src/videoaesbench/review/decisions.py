@@ -3,7 +3,8 @@
 import hashlib
 import json
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Literal, Self
@@ -21,10 +22,13 @@ from videoaesbench.text import printable, slug
 FORMAT = 1
 REVIEWS = "reviews"
 LONGEST_NAME = 100
+RATINGS = range(1, 6)
+_TRIES = 5
 
-Mode = Literal["grade", "test", "check"]
-Action = Literal["grade", "answer", "accept", "reject", "edit"]
-_VALUES = {"grade": int, "answer": str, "accept": type(None), "reject": type(None), "edit": dict}
+Mode = Literal["grade", "test", "check", "rate"]
+Action = Literal["grade", "answer", "accept", "reject", "edit", "rate"]
+_VALUES = {"answer": str, "accept": type(None), "reject": type(None), "edit": dict}
+_SCALES = {"grade": list(SCALE), "rate": list(RATINGS)}
 
 
 class Decision(BaseModel):
@@ -36,7 +40,7 @@ class Decision(BaseModel):
     reviewer: str
     at: AwareDatetime
     mode: Mode
-    id: str  # The question's, for people who read the file.
+    id: str  # The question's, or the video's path, for people who read the file.
     item: str  # A fingerprint of all that was decided on.
     action: Action
     value: object = None
@@ -44,8 +48,10 @@ class Decision(BaseModel):
 
     @model_validator(mode="after")
     def _value_fits(self) -> Self:
-        fits = type(self.value) is _VALUES[self.action]
-        if not fits or (self.action == "grade" and self.value not in SCALE):
+        scale = _SCALES.get(self.action)
+        if type(self.value) is not _VALUES.get(self.action, int) or (
+            scale and self.value not in scale
+        ):
             raise ValueError(f"{self.value!r:.40} is no value for '{self.action}'")
         return self
 
@@ -62,30 +68,60 @@ def clean_name(typed: str) -> str:
     return name
 
 
+def identity(name: str) -> str:
+    """What the spellings of one person's name share: Ann is also ANN."""
+    return unicodedata.normalize("NFKC", " ".join(name.split())).casefold()
+
+
 def file_stem(name: str) -> str:
-    """The hash parts names that differ only in letter case or in what a path can't hold."""
+    """The hash parts names that differ only in what a path can't hold."""
     return f"{slug(name.replace('.', ' '), 30)}-{fingerprint(name)[:10]}"
 
 
 class Reviews:
-    """A folder with a file for each reviewer. One thread at a time may use it."""
+    """A folder of reviewers' files. One thread at a time may use it.
+
+    A file gets a new name with each decision. Two copies with one name therefore hold the same,
+    and copying folders together never puts an older file in place of a newer one.
+    """
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self._states: dict[Path, tuple[int, int]] = {}
         self._by_item: dict[tuple[Mode, str], list[Decision]] = {}
+        self._spellings: dict[str, str] = {}
         self._latest = datetime.min.replace(tzinfo=UTC)
+        self.unread: list[str] = []  # A line for each file, or line of one, that was passed over.
         self.refresh()
 
     def refresh(self) -> None:
         """Take in files that were copied here, or that another process wrote to."""
-        paths = sorted(self.folder.glob("[!.]*.jsonl"))
-        states = {path: _state(path) for path in paths}
-        if states != self._states:
-            decisions = sorted((d for path in paths for d in _read(path)), key=lambda d: d.at)
-            self._states, self._by_item = states, {}
-            for decision in decisions:
-                self._remember(decision)
+        for _ in range(_TRIES - 1):
+            with suppress(FileNotFoundError):  # Its writer renamed a file as we came to it.
+                return self._refresh()
+        return self._refresh()
+
+    def _refresh(self) -> None:
+        states = {path: _state(path) for path in sorted(self.folder.glob("[!.]*"))}
+        if states == self._states:
+            return
+        unread: list[str] = []
+        # Copies of a file hold the same decisions, which count once.
+        decisions = {
+            (d.at, d.reviewer, d.item): d for path in states for d in _read(path, unread.append)
+        }
+        self._states, self.unread, self._by_item, self._spellings = states, unread, {}, {}
+        for decision in sorted(decisions.values(), key=lambda decision: decision.at):
+            self._remember(decision)
+
+    def spelling(self, name: str) -> str:
+        """The name as that person first wrote it."""
+        return self._spellings.get(identity(name), name)
+
+    def of(self, mode: Mode) -> Iterator[Decision]:
+        return (
+            d for (own, _), decisions in self._by_item.items() if own == mode for d in decisions
+        )
 
     def on(self, mode: Mode, item: str) -> Sequence[Decision]:
         """Oldest first."""
@@ -100,14 +136,22 @@ class Reviews:
         at = max(datetime.now(UTC), self._latest + timedelta(microseconds=1))
         decision = Decision.model_validate(dict(format=FORMAT, reviewer=reviewer, at=at, **fields))
         row = decision.model_dump(exclude_none=True) | {"at": at.isoformat()}
-        path = self.folder / f"{file_stem(reviewer)}.jsonl"
+        stem = file_stem(self.spelling(reviewer))
+        new = self.folder / f"{stem}-{fingerprint(row)[:8]}.jsonl"
+        own = [path for path in self._states if path.match(f"{stem}*.jsonl")]
+        path = max(own, key=self._states.__getitem__, default=new)
         self.folder.mkdir(parents=True, exist_ok=True)
         added = append_line(path, json.dumps(row, ensure_ascii=False))
         sync(path)
+        changed = _state(path)[1]
+        path.replace(new)
         self._remember(decision)
-        self._states[path] = (self._states.get(path, (0, 0))[0] + added, _state(path)[1])
+        self._states[new] = (self._states.pop(path, (0, 0))[0] + added, changed)
 
     def _remember(self, decision: Decision) -> None:
+        name = self._spellings.setdefault(identity(decision.reviewer), decision.reviewer)
+        if name != decision.reviewer:
+            decision = decision.model_copy(update={"reviewer": name})
         self._by_item.setdefault((decision.mode, decision.item), []).append(decision)
         self._latest = max(self._latest, decision.at)
 
@@ -117,24 +161,35 @@ def _state(path: Path) -> tuple[int, int]:
     return info.st_size, info.st_mtime_ns
 
 
-def _read(path: Path) -> Iterator[Decision]:
+def _read(path: Path, pass_over: Callable[[str], None]) -> Iterator[Decision]:
+    if path.suffix.lower() != ".jsonl" or path.is_dir():
+        pass_over(f"Not read: {path}. Only the .jsonl files directly in that folder are.")
+        return
     text = path.read_text(encoding="utf-8-sig", errors="replace")
     for number, line in enumerate(text.split("\n"), 1):
-        place = f"{path}, line {number}"
+        place, start = f"{path}, line {number}", line.strip("\0 \t")[:1]
         try:
             row = json.loads(line)
         except ValueError:
-            if line.strip("\0 \t")[:1] in "{":  # Blank, or torn by a kill or a power cut.
-                continue
-            raise InputError(f"{place} is not a reviewer's decision in JSON and UTF-8.") from None
-        if isinstance(row, dict) and isinstance(row.get("format"), int) and row["format"] > FORMAT:
-            raise InputError(f"{place} is from a newer videoaesbench. Upgrade.")
-        try:
-            yield Decision.model_validate(row)
-        except ValidationError as error:
-            first = error.errors()[0]
-            cause = ": ".join([*map(str, first["loc"]), first["msg"]])
-            raise InputError(f"{place} is not a reviewer's decision: {cause}") from None
+            if start == "{":  # As a kill or a power cut leaves it.
+                pass_over(f"Not read: {place}, which is torn or damaged.")
+            elif start:
+                raise InputError(
+                    f"{place} is not a reviewer's decision in JSON and UTF-8."
+                ) from None
+            continue
+        yield _decision(row, place)
+
+
+def _decision(row: object, place: str) -> Decision:
+    if isinstance(row, dict) and isinstance(row.get("format"), int) and row["format"] > FORMAT:
+        raise InputError(f"{place} is from a newer videoaesbench. Upgrade.")
+    try:
+        return Decision.model_validate(row)
+    except ValidationError as error:
+        first = error.errors()[0]
+        cause = ": ".join([*map(str, first["loc"]), first["msg"]])
+        raise InputError(f"{place} is not a reviewer's decision: {cause}") from None
 
 
 def can_be_graded(question: Question, grade: Grade) -> bool:

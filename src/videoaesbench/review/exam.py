@@ -1,12 +1,13 @@
 """Taking the test. Nothing here reads a key."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from videoaesbench.questions.question import Question
 from videoaesbench.questions.taxonomy import QuestionType
 from videoaesbench.review.decisions import Reviews, fingerprint
 from videoaesbench.review.queue import Card, Entry, Queue, Refused
+from videoaesbench.review.target import ReviewedSet
 from videoaesbench.runs.views import Clip
 
 LONGEST_TEXT = 20_000
@@ -33,26 +34,28 @@ class ExamCard(Wording):
 class ExamQueue(Queue):
     mode = "test"
 
-    def __init__(
-        self, questions: Sequence[Question], clips: Mapping[str, Clip], reviews: Reviews
-    ) -> None:
-        self._questions = questions
-        entries = [Entry(q.id, asked_item(q, clips), q.videos) for q in questions]
-        super().__init__(entries, lambda name: clips[name].path, reviews)
+    def __init__(self, found: ReviewedSet, reviews: Reviews) -> None:
+        self._questions = found.questions
+        entries = {
+            id: Entry(id, asked_item(question, found.clips), question.videos)
+            for id, question in self._questions.items()
+        }
+        shown = [entries[id] for id in found.shown]
+        super().__init__(reviews, list(entries.values()), shown, found.locate, found.left_out)
 
-    def card(self, place: int, reviewer: str) -> ExamCard:
-        asked = self._questions[place]
-        return ExamCard(asked.type, asked.question, asked.options, self.own_value(place, reviewer))
+    def card(self, entry: Entry, reviewer: str) -> ExamCard:
+        asked = self._questions[entry.id]
+        return ExamCard(asked.type, asked.question, asked.options, self.own_value(entry, reviewer))
 
-    def decide(self, place: int, reviewer: str, action: str, value: object) -> None:
+    def decide(self, entry: Entry, reviewer: str, action: str, value: object) -> None:
         if action != "answer":
             raise Refused("A test takes only answers.")
-        self.save(place, reviewer, "answer", as_reply(self._questions[place], value))
+        self.save(entry, reviewer, "answer", as_reply(self._questions[entry.id], value))
 
     def replies(self) -> dict[str, dict[str, str]]:
         """Each person's answers, by question id."""
         replies: dict[str, dict[str, str]] = {}
-        for entry in self.entries:
+        for entry in self.everything:
             for person, decision in self.reviews.latest(self.mode, entry.item).items():
                 replies.setdefault(person, {})[entry.id] = str(decision.value)
         return replies

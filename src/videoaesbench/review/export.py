@@ -1,7 +1,12 @@
-"""The drafts that enough people accepted, and how well those people agreed."""
+"""What `--export` writes: the drafts that enough people accepted, or people's ratings."""
 
+import csv
+import io
+import os
+import re
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import permutations
 from pathlib import Path
@@ -10,12 +15,21 @@ from videoaesbench.analysis.agreement import Agreement, agreement
 from videoaesbench.analysis.clusters import units_of
 from videoaesbench.analysis.intervals import Estimate, estimate
 from videoaesbench.errors import InputError
+from videoaesbench.files import write_atomic
+from videoaesbench.jsonfiles import from_json, reading, to_json
 from videoaesbench.output_file import OutputFile
+from videoaesbench.questions.cells import listing
+from videoaesbench.questions.open import open_set
 from videoaesbench.questions.question import Question
 from videoaesbench.questions.write import question_file
-from videoaesbench.review.check import CheckQueue, History
-from videoaesbench.review.decisions import Action, Reviews
+from videoaesbench.review.check import CheckQueue, History, version
+from videoaesbench.review.decisions import Reviews
+from videoaesbench.review.rate import RatingQueue
 from videoaesbench.review.target import Target
+from videoaesbench.text import inert, plural
+
+_RECEIPTS = ".exports"
+_NEEDED = ".exports.json"  # Each export's path from the folder, with the acceptances that it asked.
 
 
 @dataclass(frozen=True)
@@ -41,30 +55,67 @@ class DraftExport:
     reviewers: list[str]
     agreement: Agreement
     blind_match: BlindMatch
+    withdrawn: list[str]
+    notes: list[str]
+
+
+@dataclass(frozen=True)
+class RatingExport:
+    """What `--export` did with a folder's ratings."""
+
+    file: str | None
+    videos: int
+    rated: int  # The videos that anyone has rated.
+    ratings: int
+    raters: list[str]
+    notes: list[str]
+
+
+def export_ratings(target: Target, path: Path) -> RatingExport:
+    """Write a table of `video`, `score` and `rater`, which `agree` reads as its labels."""
+    queue = RatingQueue(target, Reviews(target.ratings_folder))
+    output = _output(path, ".csv", queue.reviews.folder, target)
+    ratings, notes = list(queue.ratings()), list(queue.notes())
+    if ratings:
+        table = io.StringIO()
+        writer = csv.writer(table, lineterminator="\n")
+        writer.writerow(["video", "score", "rater"])
+        for video, score, rater in ratings:
+            # A spreadsheet must take neither for a formula, and the path must still be a path.
+            writer.writerow([re.sub(r"^(?=[\s=+@-])", "./", video), score, inert(rater)])
+        output.write("\N{BYTE ORDER MARK}" * (not table.getvalue().isascii()) + table.getvalue())
+    elif path.exists():
+        notes.append(_set_aside(output))
+    return RatingExport(
+        file=str(path) if ratings else None,
+        videos=len(queue.everything),
+        rated=len({video for video, _, _ in ratings}),
+        ratings=len(ratings),
+        raters=sorted({rater for _, _, rater in ratings}),
+        notes=notes,
+    )
 
 
 def export_accepted(target: Target, path: Path, reviewers: int = 3) -> DraftExport:
     """Write the drafts that `reviewers` people accepted, if any, and describe the check."""
     if target.is_run:
-        raise InputError(f"{target} is a run, and --export takes a set of drafts.")
+        raise InputError(f"{target} is a run, and --export takes drafts or a folder of videos.")
     found = target.open_set()
-    folder = target.reviews or found.check_folder
-    if not folder.is_dir():
-        raise InputError(f"nobody has checked {target}: there is no {folder}. Give --reviews DIR.")
-    if path.suffix.lower() != ".jsonl" or path.is_dir():
-        raise InputError(f"--export {path}: name a .jsonl file.")
-    drafts = Path(found.whole.origin)
+    folder, drafts = target.reviews or found.check_folder, Path(found.whole.origin)
+    output = _output(path, ".jsonl", folder, target)
     if path.exists() and drafts.exists() and path.samefile(drafts):
         raise InputError(f"--export {path} would overwrite the drafts. Choose another file.")
-    if path.resolve().parent == folder.resolve():
-        raise InputError(f"--export {path}: that folder is for reviewers' files. Choose another.")
-    queue = CheckQueue(found.watchable(found.chosen), found.clips, Reviews(folder))
-    histories = [queue.history(place) for place in range(len(queue.entries))]
+    queue = CheckQueue(found, Reviews(folder))
+    histories, notes = list(map(queue.history, queue.entries)), list(queue.notes())
     kept = [history for history in histories if _outcome(history, reviewers) == "accepted"]
+    if withdrawn := _withdrawn(path, queue, reviewers):
+        notes.append(f"The earlier {_no_longer_holds(path, withdrawn)}")
     if kept:
-        refusal = "holds work that no export of these drafts wrote. Choose another --export."
-        output = OutputFile(path, folder / ".exports", refusal)
         output.write(question_file(path, map(_reviewed, kept), queue.locate))
+        needed = _exports(folder) | {_from(folder, path): reviewers}
+        write_atomic(folder / _NEEDED, to_json(needed))
+    elif withdrawn:
+        notes.append(_set_aside(output))
     outcomes = Counter(_outcome(history, reviewers) for history in histories)
     people = {name for h in histories for verdicts in h.verdicts.values() for name in verdicts}
     return DraftExport(
@@ -79,11 +130,70 @@ def export_accepted(target: Target, path: Path, reviewers: int = 3) -> DraftExpo
         reviewers=sorted(people),
         agreement=_agreement(histories),
         blind_match=BlindMatch(_blind_match(histories), _blind_match(kept)),
+        withdrawn=withdrawn,
+        notes=notes,
     )
 
 
-def _count(history: History, action: Action) -> int:
-    return list(history.standing.values()).count(action)
+def outdated_exports(queue: CheckQueue) -> list[str]:
+    """A line for each export that later decisions have overtaken."""
+    folder = queue.reviews.folder
+    paths = {(folder / name).resolve(): needed for name, needed in _exports(folder).items()}
+    return [
+        f"The {_no_longer_holds(path, withdrawn)}. Export it again."
+        for path, needed in paths.items()
+        if (withdrawn := _withdrawn(path, queue, needed))
+    ]
+
+
+def _output(path: Path, suffix: str, folder: Path, target: Target) -> OutputFile:
+    if not folder.is_dir():
+        raise InputError(f"nobody has reviewed {target}: there is no {folder}. Give --reviews DIR.")
+    if path.suffix.lower() != suffix or path.is_dir():
+        raise InputError(f"--export {path}: name a {suffix} file.")
+    if path.resolve().parent == folder.resolve():
+        raise InputError(f"--export {path}: that folder is for reviewers' files. Choose another.")
+    refusal = "holds work that no export of this review wrote. Choose another --export."
+    return OutputFile(path, folder / _RECEIPTS, refusal)
+
+
+def _exports(folder: Path) -> dict[str, int]:
+    if not (folder / _NEEDED).exists():
+        return {}
+    with reading(folder / _NEEDED):
+        return from_json(dict[str, int], (folder / _NEEDED).read_bytes())
+
+
+def _from(folder: Path, path: Path) -> str:
+    with suppress(ValueError):  # On another drive.
+        return os.path.relpath(path.resolve(), folder.resolve())
+    return str(path.resolve())
+
+
+def _withdrawn(path: Path, queue: CheckQueue, reviewers: int) -> list[str]:
+    """The questions of an earlier export that too few people now accept as they stand there."""
+    try:
+        exported = open_set(path, need_videos=False)
+    except InputError:
+        return []
+    histories = map(queue.history, queue.everything)
+    valid = {h.draft.id: version(h.current) for h in histories if h.count("accept") >= reviewers}
+    return [question.id for question in exported if valid.get(question.id) != version(question)]
+
+
+def _no_longer_holds(path: Path, withdrawn: Sequence[str]) -> str:
+    count = plural(len(withdrawn), "question")
+    return f"export {path} has {count} that people no longer accept: {listing(withdrawn, 20)}"
+
+
+def _set_aside(output: OutputFile) -> str:
+    """Take an export that no longer holds out of the way of whatever would read it next."""
+    try:
+        output.check()
+    except InputError:
+        return f"{output.path} is out of date, but stays, since no export wrote it as it is."
+    aside = output.path.replace(f"{output.path}.withdrawn")
+    return f"{output.path} no longer holds, and is now {aside}."
 
 
 def _reviewed(history: History) -> Question:
@@ -94,8 +204,8 @@ def _reviewed(history: History) -> Question:
         extra.pop("flags", None)  # They were about the draft as first written.
     matches = history.blind_matches()
     review = {
-        "accepted_by": _count(history, "accept"),
-        "rejected_by": _count(history, "reject"),
+        "accepted_by": history.count("accept"),
+        "rejected_by": history.count("reject"),
         "edited": history.edited,
         "blind_answers": len(matches),
         "blind_matches": sum(matches),
@@ -104,9 +214,9 @@ def _reviewed(history: History) -> Question:
 
 
 def _outcome(history: History, reviewers: int) -> str:
-    if _count(history, "accept") >= reviewers:
+    if history.count("accept") >= reviewers:
         return "accepted"
-    return "rejected" if _count(history, "reject") else "waiting"
+    return "rejected" if history.count("reject") else "waiting"
 
 
 def _agreement(histories: Sequence[History]) -> Agreement:

@@ -1,16 +1,18 @@
 """A person's answers to the test, as a run."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from itertools import count
 from pathlib import Path
 
 from videoaesbench.errors import InputError
 from videoaesbench.files import write_atomic
-from videoaesbench.grading.score import HUMAN
+from videoaesbench.grading.score import HUMAN, is_human
 from videoaesbench.jsonfiles import to_json
 from videoaesbench.questions.question_set import QuestionSet
-from videoaesbench.review.decisions import file_stem
-from videoaesbench.runs.progress import Progress
+from videoaesbench.review.decisions import file_stem, identity
+from videoaesbench.review.exam import Wording
+from videoaesbench.review.target import ReviewedSet
 from videoaesbench.tasks.quiz import run as files
 from videoaesbench.text import slug
 
@@ -19,44 +21,60 @@ ANSWERS = "human-answers.jsonl"  # As predictions, for `score` with a judge.
 Score = Callable[[QuestionSet, Path, Path, str], None]  # Questions, answers, folder and name.
 
 
-@dataclass(frozen=True)
-class HumanRuns:
-    whole: QuestionSet
-    chosen: QuestionSet
-    folders: Mapping[str, Path]  # By name, where it isn't the default.
-    score: Score
-
-    def __post_init__(self) -> None:
-        for person, folder in self.folders.items():
-            _check_owner(folder, person)
-            with files.claim(folder):  # Refuses a folder that a run can't be written to.
-                pass
-
-    def save(self, person: str, replies: Mapping[str, str]) -> None:
-        default = Path("runs", f"{slug(self.whole.name, 40)}-{HUMAN}-{file_stem(person)}")
-        folder = self.folders.get(person, default)
-        _check_owner(folder, person)
-        if self._is_current(folder, replies):
-            return  # Scoring it afresh would drop the verdicts of a judge named since.
-        wanted = {question.id for question in self.chosen} | replies.keys()
-        asked = replace(self.whole, questions=tuple(q for q in self.whole if q.id in wanted))
-        rows = (to_json({"id": id, "reply": reply}) for id, reply in replies.items())
-        write_atomic(folder / ANSWERS, "".join(rows))
-        name = f"{HUMAN}:{person}"
-        self.score(asked, folder / ANSWERS, folder, name)
-        Progress().note(f"{name} has answered {len(replies):,} of {len(asked):,}: {folder}")
-
-    def _is_current(self, folder: Path, replies: Mapping[str, str]) -> bool:
-        if not (folder / files.REPORT).exists():
-            return False
-        stored = files.load_run(folder)
-        given = {grade.id: grade.reply for grade in stored.grades if grade.reply is not None}
-        now = {question.id: question for question in self.whole}
-        return given == replies and all(now.get(q.id) == q for q in stored.questions)
+def save_run(
+    found: ReviewedSet, person: str, replies: Mapping[str, str], out: Path | None, score: Score
+) -> str | None:
+    """Score the answers, and say so. None where the run already has them."""
+    folder = own_folder(found.whole, person, out)
+    if _is_current(folder, found.whole, replies):
+        return None  # Scoring it afresh would drop the verdicts of a judge named since.
+    wanted = {question.id for question in found.chosen} | replies.keys()
+    asked = replace(found.chosen, questions=tuple(q for q in found.whole if q.id in wanted))
+    rows = (to_json({"id": id, "reply": reply}) for id, reply in replies.items())
+    write_atomic(folder / ANSWERS, "".join(rows))
+    name = f"{HUMAN}:{person}"
+    score(asked, folder / ANSWERS, folder, name)
+    return f"{name} has answered {len(replies):,} of {len(asked):,}: {folder}"
 
 
-def _check_owner(folder: Path, person: str) -> None:
-    if (folder / files.INFO).exists():
-        owner = files.read_info(folder).settings.model
-        if owner != f"{HUMAN}:{person}":
-            raise InputError(f"{folder} holds the run of {owner}. Choose another --out.")
+def own_folder(questions: QuestionSet, person: str, out: Path | None) -> Path:
+    """`out`, or else the first default folder that holds no other person's or set's run."""
+    if out:
+        if other := _other_run(out, questions, person):
+            raise InputError(f"{out} holds {other}. Choose another --out.")
+        return out
+    first = f"{slug(questions.name, 40)}-{HUMAN}-{file_stem(person)}"
+    folders = (Path("runs", first if n == 1 else f"{first}-{n}") for n in count(1))
+    return next(folder for folder in folders if not _other_run(folder, questions, person))
+
+
+def _other_run(folder: Path, questions: QuestionSet, person: str) -> str | None:
+    if not (folder / files.INFO).exists():
+        return None
+    info = files.read_info(folder)
+    owner, origin = info.settings.model, info.data.origin
+    if not is_human(owner) or identity(owner) != identity(f"{HUMAN}:{person}"):
+        return f"the run of {owner}"
+    if (folder / files.SUMMARY).exists() and not _is_on(files.load_run(folder), questions):
+        return f"{person}'s run on another set, {origin}"
+    return None
+
+
+def _is_on(run: files.Run, questions: QuestionSet) -> bool:
+    """A set stays itself when its file is moved or mended, so long as most answers still apply."""
+    then, now = Path(run.info.data.origin), Path(questions.origin)
+    if then.is_file() and not (now.is_file() and then.samefile(now)):
+        return False
+    asked = {question.id: Wording.of(question) for question in questions}
+    answered = [q for q, g in zip(run.questions, run.grades, strict=True) if g.reply is not None]
+    return 2 * sum(asked.get(q.id) == Wording.of(q) for q in answered) > len(answered)
+
+
+def _is_current(folder: Path, questions: QuestionSet, replies: Mapping[str, str]) -> bool:
+    if not (folder / files.REPORT).exists():
+        return False
+    stored = files.load_run(folder)
+    given = {grade.id: grade.reply for grade in stored.grades if grade.reply is not None}
+    now = {question.id: question for question in questions}
+    same = given == replies and all(now.get(q.id) == q for q in stored.questions)
+    return same and stored.info.data.origin == questions.origin

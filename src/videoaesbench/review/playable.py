@@ -25,13 +25,15 @@ from videoaesbench.video.timeline import Timeline
 MAX_SIDE = 1280
 MAX_FPS = 60
 
-# BT.709, unspecified and the two BT.601s, as matrix, primaries and transfer alike (ITU-T H.273).
-_ORDINARY_COLOUR = {1, 2, 5, 6}
+_BT709 = 1  # Its code point for matrix, primaries and transfer alike (ITU-T H.273).
 _FULL_RANGE = 2
 
 
 def plays_as_it_is(path: Path) -> bool:
-    """Whether it is the plain kind of MP4 that every browser shows alike."""
+    """Whether it is the plain kind of MP4 that every browser shows alike.
+
+    Browsers guess a missing colour tag in ways of their own, and convert the older primaries.
+    """
     with naming(path), explained(), VideoFile(path).open(quick=False) as track:
         stream, streams = track.stream, track.container.streams
         if (track.format, stream.codec_context.name, len(streams.video)) != ("mov", "h264", 1):
@@ -40,7 +42,7 @@ def plays_as_it_is(path: Path) -> bool:
         return (
             frame is not None
             and frame.format.name == "yuv420p"
-            and {frame.colorspace, frame.color_primaries, frame.color_trc} <= _ORDINARY_COLOUR
+            and {frame.colorspace, frame.color_primaries, frame.color_trc} == {_BT709}
             and frame.color_range != _FULL_RANGE
             and not frame.interlaced_frame
             and "DISPLAYMATRIX" not in frame.side_data

@@ -20,16 +20,17 @@ PORTS = range(8746, 8766)  # The same from start to start, so that an open tab f
 
 
 def serve(review: Review, port: int | None, browser: bool, tell: Callable[[str], None]) -> None:
-    guard = Guard(f"{review.queue.mode} {review.queue.reviews.folder.resolve()}")
+    queue = review.load()
+    guard = Guard(f"{queue.mode} {queue.reviews.folder.resolve()}")
     tell_once = cache(tell)  # A page that retries would repeat itself.
-    page = Page(review, guard, tell_once)
+    page = Page(review, queue, guard, tell_once)
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # It warns of any short wait.
     with _listen(port) as listener, closing(page.copies), suppress(KeyboardInterrupt):
         page.update()
         server = create_server(make_app(page, guard, tell_once), sockets=[listener], threads=8)
         url = f"http://{LOOPBACK}:{listener.getsockname()[1]}/?token={guard.token}"
         tell(f"Open {url}")
-        tell(f"Each decision is saved at once in {review.queue.reviews.folder}. Ctrl-C stops.")
+        tell(f"Each decision is saved at once in {queue.reviews.folder}. Ctrl-C stops.")
         if browser:  # A text-mode browser would block.
             threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
         server.run()

@@ -1,7 +1,7 @@
 """What the user named for review, and where people's decisions on it are kept."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -10,9 +10,10 @@ from videoaesbench.questions.demo import DEMO
 from videoaesbench.questions.open import open_set
 from videoaesbench.questions.question import Question
 from videoaesbench.questions.question_set import QuestionSet
-from videoaesbench.runs.config import SetOptions
-from videoaesbench.runs.progress import Progress
-from videoaesbench.runs.views import Clip
+from videoaesbench.questions.videos import VideoFolders
+from videoaesbench.review.decisions import Mode
+from videoaesbench.runs.config import SetOptions, flag
+from videoaesbench.runs.views import Clip, hash_videos
 from videoaesbench.tasks.quiz.plan import find_videos
 from videoaesbench.tasks.quiz.run import INFO
 from videoaesbench.text import plural, slug
@@ -23,9 +24,20 @@ class ReviewedSet:
     whole: QuestionSet
     chosen: QuestionSet  # By --where and --limit.
     clips: Mapping[str, Clip]
+    left_out: Sequence[str]  # Lines for the terminal.
 
-    def watchable(self, questions: Iterable[Question]) -> list[Question]:
-        return [q for q in questions if all(name in self.clips for name in q.videos)]
+    @property
+    def questions(self) -> dict[str, Question]:
+        """Those of the whole set whose videos are there, by id."""
+        return {q.id: q for q in self.whole if all(name in self.clips for name in q.videos)}
+
+    @property
+    def shown(self) -> list[str]:
+        watchable = self.questions
+        return [question.id for question in self.chosen if question.id in watchable]
+
+    def locate(self, name: str) -> Path:
+        return self.clips[name].path
 
     @property
     def test_folder(self) -> Path:
@@ -39,9 +51,10 @@ class ReviewedSet:
 
 @dataclass(frozen=True)
 class Target:
-    """A run's folder or a set, with the options that say which part of it, and where."""
+    """A run, a set or a folder of videos, with the options that say which part, and where."""
 
     data: str
+    mode: Mode | None = None  # None leaves it to what `data` is.
     reviews: Path | None = None
     options: SetOptions = field(default_factory=SetOptions)
 
@@ -55,6 +68,17 @@ class Target:
     @property
     def is_run(self) -> bool:
         return os.path.isfile(self.path / INFO)  # noqa: PTH113 - it takes names that no file can have
+
+    @property
+    def is_for_rating(self) -> bool:
+        if self.mode or self.data == "demo" or not os.path.isdir(self.path):  # noqa: PTH112
+            return self.mode == "rate"
+        return not self.is_run and not (self.path / "questions.jsonl").exists()
+
+    @property
+    def ratings_folder(self) -> Path:
+        folder = self.path.resolve()
+        return self.reviews or folder.parent / f"{folder.name}-reviews"
 
     def read(self) -> QuestionSet:
         if self.data == "demo":
@@ -71,7 +95,24 @@ class Target:
         problems = list(filter(None, (videos.problem(q.videos) for q in chosen)))
         if len(problems) == len(chosen):
             raise InputError(problems[0])
-        if left_out := [*chosen.skipped, *problems]:
-            Progress().note(f"Leaving out {plural(len(left_out), 'question')}:")
-            Progress().notes(list(dict.fromkeys(left_out)), most=5)
-        return ReviewedSet(whole, chosen, videos.found)
+        left_out = _leaving_out([*chosen.skipped, *problems], "question")
+        return ReviewedSet(whole, chosen, videos.found, left_out)
+
+    def open_videos(self) -> tuple[Mapping[str, Clip], list[str]]:
+        """The folder's videos by their paths in it, and lines on those that can't be read."""
+        if not self.path.is_dir():
+            raise InputError(f"--mode rate takes a folder of videos, and {self} is none.")
+        if unfit := sorted(self.options.given().keys() - {"limit"}):
+            raise InputError(f"{self} is a folder to rate: drop {flag(unfit[0])}.")
+        folder = self.path.absolute()
+        paths = sorted(VideoFolders([folder]).videos())
+        videos = hash_videos({path.relative_to(folder).as_posix(): path for path in paths})
+        if not videos.found:
+            raise InputError(f"{self} holds no videos, no questions.jsonl and no {INFO}.")
+        return videos.found, _leaving_out(list(videos.problems.values()), "video")
+
+
+def _leaving_out(causes: Sequence[str], noun: str, most: int = 5) -> list[str]:
+    distinct = list(dict.fromkeys(causes))
+    more = [f"... and {len(distinct) - most:,} more."] if len(distinct) > most else []
+    return [f"Leaving out {plural(len(causes), noun)}:", *distinct[:most], *more] if causes else []

@@ -1,7 +1,10 @@
-// What each mode shows of a card. `work` has `decide`, `redraw`, and `keep` and `kept`, which
-// hold whatever is typed but not yet saved.
+// What each mode shows of a card. `work` can `decide` and `redraw`, and can `keep` whatever is
+// still `unsaved`.
 
-import { button, make, prose, titled, withKeys } from "./dom.js";
+import { choiceInput, choices, listed } from "./choices.js";
+import { button, make, problem, prose, titled, withKeys } from "./dom.js";
+import { asEdit, editor } from "./editor.js";
+import * as player from "./player.js";
 
 const INSTRUCTIONS = {
   single_choice: "Choose one",
@@ -11,14 +14,14 @@ const INSTRUCTIONS = {
 };
 const POINTS = ["Wrong", "Partly right", "Right"];
 
-const letter = (place) => String.fromCharCode(65 + place);
-const listed = (reply) => reply?.split(", ") ?? [];
 const sentence = (text) => text[0].toUpperCase() + text.slice(1);
-const problem = () => make("p", { id: "problem", role: "alert" });
+const pressed = (node, state) => Object.assign(node, { ariaPressed: String(state) });
 
-function choices(card) {
-  if (card.type !== "true_false") return card.options.map((text, at) => [letter(at), text]);
-  return ["True", "False"].map((word) => [word, word]);
+// The decision that the unsaved work on this card amounts to, if any.
+export function pending(card, work) {
+  const [answer, changed] = ["answer", "edit"].map(work.unsaved);
+  if ("key" in card) return changed && { action: "edit", value: asEdit(card, changed) };
+  return answer && { action: "answer", value: answer };
 }
 
 function heading(card, label) {
@@ -26,32 +29,43 @@ function heading(card, label) {
   return [make("p.eyebrow", {}, label, edited), prose("h1", card.question)];
 }
 
-function choiceInput(card, value, checked) {
-  const type = card.type === "multiple_choice" ? "checkbox" : "radio";
-  return make("input", { type, name: "choice", value, checked });
+// A button for each point of a scale, which the point's own key presses.
+function scale(ariaLabel, steps, given, decide) {
+  const buttons = steps.map(([points, name, meaning]) => {
+    const text = make("span", {}, make("b", {}, name), meaning && make("small", {}, meaning));
+    return pressed(button("option", text, String(points), () => decide(points)), given === points);
+  });
+  return make("div.options", { role: "group", ariaLabel }, buttons);
 }
 
 export function grade(card, work) {
-  const scale = card.scale.map(([points, meaning]) => {
-    const text = make("span", {}, make("b", {}, POINTS[points]), make("small", {}, sentence(meaning)));
-    const node = button("option", text, String(points), () => work.decide("grade", points));
-    node.ariaPressed = String(card.points === points);
-    return node;
-  });
-  return [
+  const steps = card.scale.map(([points, meaning]) => [points, POINTS[points], sentence(meaning)]);
+  const texts = [
     ...heading(card, "Question"),
     titled("Reference", prose("p.reference", card.reference)),
-    titled("Reply", Object.assign(prose("p.reply", card.reply), { tabIndex: 0 })),
-    make("div.options", { role: "group", ariaLabel: "Grade" }, scale),
+    titled("Reply", prose("p.reply", card.reply)),
+  ];
+  return [
+    make("div.texts", { tabIndex: 0 }, texts),
+    scale("Grade", steps, card.points, (points) => work.decide("grade", points)),
     problem(),
   ];
 }
 
-export function test(card, work, label = "Save and go on") {
-  const given = work.kept() ?? card.answer ?? "";
+export function rate(card, work) {
+  const steps = card.levels.map((level, at) => [at + 1, sentence(level)]);
+  return [
+    ...heading({ question: "How beautiful and well made does this video look?" }, "Your rating"),
+    scale("Rating", steps, card.rating, (points) => work.decide("rate", points)),
+    problem(),
+  ];
+}
+
+export function test(card, work, label = "Save and go on", other = null) {
+  const given = work.unsaved("answer") ?? card.answer ?? "";
   const form = make("form", { onsubmit: (event) => event.preventDefault() });
   const answer = () => new FormData(form).getAll("choice").join(", ");
-  form.oninput = () => work.keep(answer());
+  form.oninput = () => work.keep("answer", answer().trim() && answer() !== card.answer && answer());
   if (card.type === "open_ended") {
     const box = { name: "choice", value: given, rows: 6, ariaLabel: "Your answer", dir: "auto" };
     form.append(make("textarea", { ...box, autofocus: true }));
@@ -61,31 +75,38 @@ export function test(card, work, label = "Save and go on") {
     return make("label.option", {}, input, make("kbd", {}, value[0]), prose("span", text));
   });
   const save = button("primary", label, "Enter", () => work.decide("answer", answer()));
-  form.append(make("div.options", {}, options), problem(), make("div.actions", {}, save));
+  form.append(make("div.options", {}, options), problem(), make("div.actions", {}, save, other));
   return [...heading(card, INSTRUCTIONS[card.type]), form];
 }
 
 export function check(card, work) {
-  if (!("key" in card)) return test(card, work, "Answer and see the key");
-  if (work.kept()) return editor(card, work);
-  const verdict = (action, label, key) => {
-    const node = button(action, label, key, () => work.decide(action));
-    node.ariaPressed = String(card.verdict === action);
-    return node;
-  };
-  const edit = button("plain", "Edit", "E", () => {
-    work.keep({ question: card.question, options: card.options, key: card.key });
-    work.redraw();
-  });
+  const verdict = (action, label, key, reason) =>
+    pressed(button(action, label, key, () => work.decide(action, reason)), card.verdict === action);
+  if (!("key" in card)) {
+    const reject = player.hasFailed() && verdict("reject", "Reject: it won't play", "R", "unplayable");
+    const kept = work.unsaved("edit") && make("p.hint", {}, "Your edit is kept, and opens once you answer.");
+    return [changes(card), ...test(card, work, "Answer and see the key", reject), kept];
+  }
+  const editing = () => [changes(card), editor(card, work)];
+  if (work.unsaved("edit")) return editing();
+  const edit = button("plain", "Edit", "E", () => work.redraw(editing));
   const flags = card.flags.map((flag) => prose("li", flag));
   const flagged = card.edited ? "Flags, from before the edit" : "Flags";
   return [
-    ...heading(card, card.about.join(" · ")),
+    changes(card),
+    ...heading(card, prose("span.about", card.about.join(" · "))),
     ...revealed(card),
     flags.length > 0 && titled(flagged, make("ul.flags", {}, flags)),
     problem(),
     make("div.actions", {}, verdict("accept", "Accept", "A"), edit, verdict("reject", "Reject", "R")),
   ];
+}
+
+function changes(card) {
+  const rows = card.changes.map((change) =>
+    make("li", {}, make("b", {}, `${change.part}: `), prose("del", change.old), " → ", prose("ins", change.new)),
+  );
+  return rows.length > 0 && titled("Changed since you last saw it", make("ul.changes", {}, rows));
 }
 
 function revealed(card) {
@@ -107,43 +128,4 @@ function revealed(card) {
     );
   });
   return [make("div.options", {}, rows)];
-}
-
-function editor(card, work) {
-  const draft = work.kept();
-  const form = make("form", { onsubmit: (event) => event.preventDefault() });
-  const read = () => {
-    const data = new FormData(form);
-    const key = data.getAll("choice").join(", ");
-    return { question: data.get("question"), options: data.getAll("option"), key };
-  };
-  const box = (name, value, ariaLabel, rows) =>
-    make("textarea", { name, value, ariaLabel, rows, dir: "auto", autofocus: name === "question" });
-  const rows = choices(card).map(([value], at) => {
-    const input = choiceInput(card, value, listed(draft.key).includes(value));
-    input.ariaLabel = `${value} is right`;
-    const mark = make("label", {}, input, value);
-    const text = at in draft.options && box("option", draft.options[at], `Option ${value}`, 1);
-    return make("div.row", {}, mark, text);
-  });
-  const save = button("primary", "Save and accept", "Enter", () => {
-    const { question, options, key } = read();
-    const keys = { multiple_choice: listed(key), true_false: key === "True" };
-    work.decide("edit", { question, options, answer: keys[card.type] ?? key });
-  });
-  const cancel = button("plain", "Cancel", "Escape", () => {
-    work.keep(null);
-    work.redraw();
-  });
-  form.oninput = () => work.keep(read());
-  form.append(
-    titled("Question", box("question", draft.question, "Question", 3)),
-    card.type === "open_ended"
-      ? titled("Reference", box("choice", draft.key, "Reference", 6))
-      : titled("Mark the key", rows),
-    make("p.hint", {}, "An edit makes a new version, which others have to accept afresh."),
-    problem(),
-    make("div.actions", {}, save, cancel),
-  );
-  return [form];
 }

@@ -29,3 +29,5 @@ export const prose = (spec, text) => make(`${spec}.prose`, { dir: "auto" }, text
 
 export const titled = (title, ...children) =>
   make("div.block", {}, make("h2", {}, title), ...children);
+
+export const problem = () => make("p", { id: "problem", role: "alert" });

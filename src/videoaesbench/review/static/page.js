@@ -1,124 +1,169 @@
-// Moving through the cards, and the keyboard.
+// Moving through the cards. Every move first saves what was chosen or typed on the card it leaves.
 
 import * as cards from "./cards.js";
-import { button, byId, make } from "./dom.js";
+import { button, byId, make, problem } from "./dom.js";
+import { hold, whileBusy } from "./input.js";
 import * as player from "./player.js";
 import { Refusal, ask, enter } from "./server.js";
+import { unsavedOf } from "./unsaved.js";
 
+// Each mode's title, its instruction, and what has become of the decisions at the end.
 const TASKS = {
-  grade: ["Grade replies", "Compare each reply with the reference, and give it 0, 1 or 2."],
-  test: ["Take the test", "Watch each video and answer as well as you can. No key is shown."],
-  check: ["Check drafts", "Answer each draft, see its key, then accept, edit or reject it."],
+  grade: [
+    "Grade replies",
+    "Compare each reply with the reference, and give it 0, 1 or 2.",
+    "The run's results and report are up to date.",
+  ],
+  test: [
+    "Take the test",
+    "Watch each video and answer as well as you can. No key is shown.",
+    "Your answers are now a run, whose folder the terminal names.",
+  ],
+  check: [
+    "Check drafts",
+    "Answer each draft, see its key, then accept, edit or reject it.",
+    "The command's --export writes the drafts that enough people accepted.",
+  ],
+  rate: [
+    "Rate videos",
+    "Watch each video, and rate how beautiful and well made it looks, from 1 to 5.",
+    "The command's --export writes everyone's ratings as a table.",
+  ],
 };
-const UPDATED = {
-  grade: "The run's results and report are up to date.",
-  test: "Your answers are now a run, whose folder the terminal names.",
-  check: "The command's --export writes the drafts that enough people accepted.",
-};
-const [main, panel, moves, help] = ["main", "panel", "moves", "help"].map(byId);
-let session, name, done, card;
+const NEEDS_VIDEO = ["answer", "rate"];
+const [panel, moves] = ["panel", "moves"].map(byId);
+let session, progress, card; // `progress` has the `name`, and the `cards` with which are `done`.
 
-// One step at a time, so that a second key press can't land on a card that nobody has seen.
-const step = (action) => async (...values) => {
-  if (main.ariaBusy === "true") return;
-  main.ariaBusy = "true";
-  try {
-    await action(...values);
-  } catch (error) {
-    if (!(error instanceof Refusal)) throw error;
-    if (error.status === 409) await recover();
-    if (!byId("problem")) notice("This page is locked");
-    byId("problem").textContent = error.message;
-  } finally {
-    main.ariaBusy = "false";
-  }
-};
+const unsaved = (id = card.card) => unsavedOf(progress.name, id);
+const toDo = () => progress.cards.map((id, place) => !progress.done[place] || unsaved(id).any());
+const refresh = async (name = progress.name) => (progress = await ask("progress", { name }));
 
-async function recover() {
-  ({ done } = await ask("progress", { name }));
-  await open(Math.min(card?.place ?? 0, done.length - 1));
+const step = (action) =>
+  whileBusy(async (...values) => {
+    try {
+      await action(...values);
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+      if (error.status === 409) await reopen();
+      if (!byId("problem")) notice("This page is locked");
+      byId("problem").textContent = error.message;
+      byId("problem").scrollIntoView({ block: "center" });
+    }
+  });
+
+const move = (action) =>
+  step(async () => {
+    const pending = cards.pending(card, work);
+    // An answer with no video to go by stays unsaved, and the last page counts it.
+    if (pending && (pending.action === "edit" || player.isShowing())) await save(pending);
+    await action();
+  });
+
+async function save({ action, value }) {
+  const sent = { name: progress.name, card: card.card, seen: card.seen, action, value };
+  await take(await ask("decide", sent));
+  unsaved().set(action, null);
 }
 
-const slot = () => `unsaved ${name} ${card.card} ${card.seen}`;
+// What a card may do.
 const work = {
-  kept: () => JSON.parse(sessionStorage.getItem(slot())),
-  keep: (value) => {
-    sessionStorage.setItem(slot(), JSON.stringify(value));
-    byId("saved").hidden = value !== null;
+  unsaved: (kind) => unsaved().get(kind),
+  keep: (kind, value) => {
+    unsaved().set(kind, value);
+    drawStatus();
   },
-  redraw: () => draw(cards[session.mode](card, work)),
+  redraw: (view = cards[session.mode]) => draw(view(card, work)),
   decide: step(async (action, value) => {
-    if (action === "answer" && player.hasFailed()) {
-      throw new Refusal("This one can't be answered without its video. Go on to the next.");
+    if (NEEDS_VIDEO.includes(action) && !player.isShowing()) {
+      const failed = "This one needs its video, which won't play.";
+      throw new Refusal(player.hasFailed() ? failed : "Wait for the video, and watch it first.");
     }
-    const saved = await ask("decide", { name, card: card.card, seen: card.seen, action, value });
-    sessionStorage.removeItem(slot());
-    if (saved.of !== done.length) await recover(); // Restarted with other questions.
-    card = saved;
-    done[card.place] = card.done;
-    await (card.done ? openNextToDo() : open(card.place));
+    await save({ action, value });
+    await (action === "answer" && toDo()[card.place] ? open(card.place) : openNextToDo());
   }),
 };
 
 function draw(nodes) {
   panel.replaceChildren(...nodes.filter(Boolean));
   (panel.querySelector("[autofocus]") ?? panel).focus({ preventScroll: true });
-  const count = done?.filter(Boolean).length;
-  byId("count").textContent = done ? `${count} of ${done.length} done` : "";
-  byId("progress").value = done ? count / done.length : 0;
+  const [count, all] = [progress?.done.filter(Boolean).length, progress?.done.length];
+  byId("count").textContent = progress ? `${count} of ${all} done` : "";
+  byId("progress").value = progress ? count / all : 0;
+  if (progress) hold();
+}
+
+function drawStatus() {
+  const text = unsaved().any() ? "Not saved yet" : card.done ? "Saved" : "";
+  Object.assign(byId("saved"), { textContent: text, className: text === "Saved" ? "done" : "" });
 }
 
 function notice(title, ...nodes) {
   moves.hidden = true;
   player.show({});
-  draw([make("h1", {}, title), ...nodes, make("p", { id: "problem", role: "alert" })]);
+  draw([make("h1", {}, title), ...nodes, problem()]);
+}
+
+// The cards can change under the page, as when a run is made again.
+async function take(sent) {
+  card = sent;
+  if (card.of !== progress.cards.length || card.card !== progress.cards[card.place]) await refresh();
+  progress.done[card.place] = card.done;
+}
+
+async function reopen() {
+  await refresh();
+  const place = progress.cards.indexOf(card?.card);
+  await open(place < 0 ? Math.min(card?.place ?? 0, progress.cards.length - 1) : place);
 }
 
 async function open(place) {
-  card = await ask("card", { name, place });
-  if (card.of !== done.length) ({ done } = await ask("progress", { name }));
-  done[place] = card.done;
-  player.show(card);
-  work.redraw();
-  const back = button("quiet", "Previous", "ArrowLeft", step(() => open(place - 1)));
-  const on = step(() => (place + 1 < done.length ? open(place + 1) : finish()));
+  await take(await ask("card", { name: progress.name, place }));
+  if ("key" in card) unsaved().set("answer", null); // It was given in another tab.
+  const back = button("quiet", "Previous", "ArrowLeft", move(() => open(place - 1)));
+  const on = move(() => (place + 1 < card.of ? open(place + 1) : finish()));
   back.disabled = place === 0;
   moves.hidden = false;
   moves.replaceChildren(
     back,
-    make("span", { id: "place" }, `${place + 1} / ${done.length}`),
+    make("span", { id: "place" }, `${place + 1} / ${card.of}`),
     button("quiet", "Next", "ArrowRight", on),
-    make("span", { id: "saved", hidden: work.kept() !== null }, card.done && "Saved"),
-    button("quiet.apart", "Next to do", "/", step(openNextToDo)),
-    button("quiet", "Finish for now", "End", step(finish)),
+    make("span", { id: "saved" }),
+    button("quiet.apart", "Next to do", "/", move(openNextToDo)),
+    button("quiet", "Finish for now", "End", move(finish)),
   );
+  player.show(card, () => work.redraw());
+  work.redraw();
+  drawStatus();
   scrollTo(0, 0);
 }
 
 function openNextToDo() {
-  const next = done.indexOf(false, (card?.place ?? -1) + 1);
+  const next = toDo().indexOf(true, (card?.place ?? -1) + 1);
   return next < 0 ? finish() : open(next);
 }
 
 async function finish() {
-  ({ done } = await ask("progress", { name }));
-  const left = done.filter((each) => !each).length;
-  const last = card?.place ?? done.length - 1;
-  const state = make("p.hint", { id: "state" }, "Bringing the results up to date…");
+  await refresh();
+  const left = toDo().filter(Boolean).length;
+  const kept = progress.cards.flatMap((id, place) => (unsaved(id).any() ? [place + 1] : []));
+  const began = progress.done.includes(true);
+  const state = make("p.hint", { id: "state", hidden: !began }, "Bringing the results up to date…");
   const actions = [
-    left > 0 && button("primary", "Go on", "Enter", step(() => open(done.indexOf(false)))),
-    button("plain", "Go back", "ArrowLeft", step(() => open(Math.min(last, done.length - 1)))),
+    left > 0 && button("primary", "Go on", "Enter", step(() => open(toDo().indexOf(true)))),
+    button("plain", "Go back", "ArrowLeft", step(reopen)),
     !session.name && button("plain", "Change reviewer", "N", askName),
   ];
+  const saved = began ? "Every decision is saved, so you can close this tab." : "Nothing is done yet.";
   notice(
-    left ? `${left} still to do` : "All done. Thank you.",
-    make("p", {}, "Every decision is saved, so you can close this tab."),
+    left ? `${left} still to do` : progress.current ? "All done. Thank you." : "Done for now",
+    make("p", {}, kept.length ? `Your work on card ${kept.join(", ")} is not saved yet.` : saved),
+    !progress.current && make("p", {}, "The cards may have changed. The terminal says more."),
     state,
     make("div.actions", {}, actions),
   );
   const waiting = "The results can't be updated yet. The terminal says why.";
   ask("update").then(
-    ({ updated }) => (state.textContent = updated ? UPDATED[session.mode] : waiting),
+    ({ updated }) => (state.textContent = updated ? TASKS[session.mode][2] : waiting),
     (error) => (state.textContent = error.message),
   );
 }
@@ -127,7 +172,7 @@ function askName() {
   const [title, about] = TASKS[session.mode];
   const value = localStorage.getItem("name") ?? "";
   const input = make("input", { type: "text", value, autofocus: true, dir: "auto" });
-  done = null;
+  progress = null;
   byId("who").textContent = "";
   sessionStorage.removeItem("name");
   notice(
@@ -141,46 +186,18 @@ function askName() {
 }
 
 async function begin(typed) {
-  ({ name, done } = await ask("progress", { name: typed }));
+  const { name } = await refresh(typed);
   for (const storage of [sessionStorage, localStorage]) storage.setItem("name", name);
   byId("who").textContent = name;
   card = null;
   await openNextToDo();
 }
 
-// Whether the focused control needs this key for itself.
-function isTaken({ target, key, shiftKey }) {
-  if (target.matches("button")) return key === "Enter" || key === " ";
-  if (target.matches("[name=choice]:is(input)")) return key === " " || /^Arrow(Up|Down)/.test(key);
-  if (!target.matches("textarea, [type=text]")) return false;
-  if (key === "Enter") return shiftKey;
-  return key !== "Escape" && !(target.value === "" && /^(ArrowLeft|ArrowRight|Home|End)$/.test(key));
-}
-
-addEventListener("keydown", (event) => {
-  if (event.altKey || event.isComposing || help.open || isTaken(event)) return;
-  const key = event.key.toLowerCase();
-  if ((event.ctrlKey || event.metaKey) && key !== "enter") return;
-  const control = [...document.querySelectorAll("[data-keys]")].find(
-    (node) => node.checkVisibility() && node.dataset.keys.split(" ").includes(key),
-  );
-  const others = { "?": () => help.showModal(), escape: () => panel.focus() };
-  const act = control ? () => control.click() : (others[key] ?? player.keys[key]);
-  if (!act) return;
-  event.preventDefault();
-  // A key that is held down may move along, but never decides twice.
-  if (!event.repeat || !panel.contains(control)) act();
-});
-addEventListener("beforeinput", (event) => {
-  if (main.ariaBusy === "true") event.preventDefault(); // It would be typed after the saving.
-});
-byId("show-help").onclick = () => help.showModal();
-help.onclick = () => help.close();
 addEventListener("beforeunload", (event) => {
-  if (main.ariaBusy === "true" && !byId("connection").hidden) event.preventDefault();
+  const waiting = byId("main").ariaBusy === "true" && !byId("connection").hidden;
+  if (waiting || (!moves.hidden && unsaved().any())) event.preventDefault();
 });
 
-main.ariaBusy = "false";
 step(async () => {
   session = await enter();
   byId("task").textContent = TASKS[session.mode][0];
