@@ -8,12 +8,14 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from videoaesbench.api.comparing import Report as Report
+    from videoaesbench.api.comparing import compare as compare
+    from videoaesbench.api.comparing import write_report as write_report
     from videoaesbench.api.results import Comparison as Comparison
     from videoaesbench.api.results import Result as Result
     from videoaesbench.api.scoring import rescore as rescore
     from videoaesbench.api.scoring import score as score
     from videoaesbench.api.sets import load_questions as load_questions
-    from videoaesbench.api.stored import compare as compare
     from videoaesbench.api.stored import load_run as load_run
     from videoaesbench.api.work import estimate as estimate
     from videoaesbench.api.work import evaluate as evaluate
@@ -33,10 +35,11 @@ if TYPE_CHECKING:
 
 # Names load on first use, so that `--help` and decoder processes start quickly.
 _HOMES = {
+    "api.comparing": ["Report", "compare", "write_report"],
     "api.results": ["Comparison", "Result"],
     "api.scoring": ["rescore", "score"],
     "api.sets": ["load_questions"],
-    "api.stored": ["compare", "load_run"],
+    "api.stored": ["load_run"],
     "api.work": ["estimate", "evaluate", "run", "sweep"],
     "errors": ["GateFailed", "InputError"],
     "models.base": ["CallError", "Fault", "Model", "Reply", "Request"],

@@ -2,11 +2,12 @@
 
 import random
 
-from videoaesbench.analysis.summary import summarise
+from videoaesbench import Result
+from videoaesbench.analysis import summary
 from videoaesbench.grading.grade import Grade, Status
 from videoaesbench.questions.question import Question
 from videoaesbench.questions.taxonomy import ASPECT_OF, DIMENSIONS, SOURCES, QuestionType
-from videoaesbench.tasks.quiz.run import DataInfo, Run, RunInfo
+from videoaesbench.tasks.quiz.run import DataInfo, RunInfo
 from videoaesbench.tasks.quiz.settings import Settings
 
 SINGLE, MULTIPLE, TRUE_FALSE, OPEN = QuestionType
@@ -54,16 +55,15 @@ def by_luck(questions, accuracy, seed=0):
     return graded(questions, [float(dice.random() < accuracy) for _ in questions])
 
 
-def make_run(folder, questions, grades, *, videos=None, official=False, audit=(), **settings):
+def make_run(
+    folder, questions, grades, *, videos=None, official=False, subset=None, audit=(), **settings
+):
     settings = Settings(**({"model": "openai:m", "judges": ("openai:j",)} | settings))
-    data = DataInfo("set", "set.jsonl", "0" * 64, official=official)
-    info = RunInfo(1, settings, data, "videoaesbench run set.jsonl", {"python": "3.11"})
-    summary = summarise(
-        questions,
-        grades,
-        judges=settings.judges,
-        model=settings.model,
-        control=settings.control,
-        audit=audit,
-    )
-    return Run(folder, info, questions, grades, summary, videos or {}, audit)
+    data = DataInfo("set", "set.jsonl", "0" * 64, official=official, subset=subset)
+    info = RunInfo(2, settings, data, "videoaesbench run set.jsonl", {"python": "3.11"})
+    return Result(folder, info, questions, grades, videos or {}, audit)
+
+
+def summarise(*arguments, **keywords):
+    """As JSON, whose fields users rely on."""
+    return summary.summarise(*arguments, **keywords).to_json()

@@ -6,7 +6,7 @@ from analysis.made_up import OPEN, by_luck, graded, question, varied
 
 from videoaesbench.analysis import compare
 from videoaesbench.analysis.matching import ScoredRun, flatten
-from videoaesbench.analysis.summary import in_order, summary_of
+from videoaesbench.analysis.summary import in_order, summarise
 from videoaesbench.errors import InputError
 from videoaesbench.grading.grade import Grade, Status
 
@@ -15,11 +15,13 @@ QUESTIONS = varied(400)
 
 def scored(name, questions, grades, settings=None, videos=None):
     settings, grades = settings or {}, in_order(questions, grades)
-    summary = summary_of(
+    summary = summarise(
         questions, grades, judges=settings.get("judges", ()), control=settings.get("control")
     )
     model = settings.get("model", name)
-    return ScoredRun(name, model, questions, grades, summary, dict(flatten(settings)), videos or {})
+    return ScoredRun(
+        name, name, model, questions, grades, summary, dict(flatten(settings)), videos or {}
+    )
 
 
 def compare_runs(runs):
@@ -56,6 +58,7 @@ def test_equal_models_rarely_show_a_gap_in_any_slice():
 
 def test_every_differing_setting_is_named():
     other = run("b", 0.5, judges=("k",), sampling={"frames": 8})
+    other = replace(other, grades=[replace(grade, reply="B") for grade in other.grades])
     comparison = compare_runs([run("a", 0.5), other])
     assert comparison["differences"]["sampling.frames"] == {"a": 16, "b": 8}
     assert set(comparison["differences"]) == {"model", "judges", "sampling.frames"}
@@ -117,3 +120,42 @@ def test_controls_say_where_the_score_comes_from():
     assert 0 < motion["difference"] < 3 and not motion["real"]
     assert motion["also_differs"] == ["sampling.frames"]
     assert "points from seeing the video, a gap that is real" in " ".join(comparison["findings"])
+
+
+def test_a_control_is_no_contestant():
+    comparison = compare_runs(
+        [run("m", 0.8), run("blind", 0.6, model="m", control="blind"), run("other", 0.4)]
+    )
+    ranks = [(own["name"], own["rank"]) for own in comparison["ranking"]]
+    assert ranks == [("m", 1), ("other", 2), ("blind", None)]
+    assert comparison["findings"][0].startswith("m beats other")
+    assert comparison["worse"] == ["other"]
+
+
+def test_equal_scores_share_a_rank():
+    questions = [question(n) for n in range(100)]
+    right = {"top": range(60), "unlike": range(50, 100), "like": range(50)}
+    runs = [
+        scored(name, questions, graded(questions, [n in own for n in range(100)]))
+        for name, own in right.items()
+    ]
+    assert [own["rank"] for own in compare_runs(runs)["ranking"]] == [1, 2, 2]
+
+
+def test_the_same_replies_under_two_judges_are_one_model():
+    strict, other = run("m", 0.5), run("other", 0.55, seed=1)
+    other = replace(other, grades=[replace(grade, reply="B") for grade in other.grades])
+    kind = [
+        g if q.closed else replace(g, score=1)
+        for q, g in zip(QUESTIONS, strict.grades, strict=True)
+    ]
+    lenient = scored("lenient", QUESTIONS, kind, {"model": "m", "judges": ("k",)})
+
+    comparison = compare_runs([lenient, strict, other])
+
+    standings = {own["name"]: own for own in comparison["ranking"]}
+    assert standings["lenient"]["rank"] == standings["m"]["rank"]
+    assert standings["lenient"]["same_replies_as"] == "m"
+    assert comparison["pairs"][0]["family"] == "judges" and "m" not in comparison["worse"]
+    words = " ".join(comparison["findings"])
+    assert "are the same replies" in words and "lenient beats" not in words

@@ -1,9 +1,7 @@
 import random
 
 import pytest
-from analysis.made_up import TRUE_FALSE, answered, question
-
-from videoaesbench.analysis.summary import summarise
+from analysis.made_up import TRUE_FALSE, answered, question, summarise
 
 
 def probes(edits=("exposure",), each=16, always_true=False):

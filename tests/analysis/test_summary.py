@@ -3,11 +3,19 @@ from dataclasses import replace
 from itertools import combinations
 
 import pytest
-from analysis.made_up import MULTIPLE, OPEN, SINGLE, TRUE_FALSE, answered, graded, question
+from analysis.made_up import (
+    MULTIPLE,
+    OPEN,
+    SINGLE,
+    TRUE_FALSE,
+    answered,
+    graded,
+    question,
+    summarise,
+)
 from statsmodels.stats.inter_rater import cohens_kappa
 
 from videoaesbench.analysis.judges import same_model
-from videoaesbench.analysis.summary import summarise
 from videoaesbench.grading.grade import AuditResult, Grade, Status, Verdict
 
 

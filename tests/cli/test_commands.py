@@ -188,7 +188,7 @@ def test_a_missing_extra_names_the_install_command(data, service, monkeypatch):
 
 def test_text_in_a_set_cannot_drive_the_terminal(data):
     rows = [
-        row | {"source": "\x1b]0;x\x07[red]s[/bold]", "video": "\x1b[2J.mp4"}
+        row | {"aspect": "\x1b]0;x\x07[red]s[/bold]", "video": "\x1b[2J.mp4"}
         for row in question_rows(1)
     ]
     write_rows(data, question_rows()[1:] + rows)

@@ -1,18 +1,14 @@
 """Whatever became of a set's questions, every form of its results can be made."""
 
-import io
 import json
 import random
 
 import pytest
 from analysis.made_up import make_run, question
-from rich.console import Console
 
+from videoaesbench import compare, write_report
 from videoaesbench.grading.grade import Grade, Status, Verdict
 from videoaesbench.questions.taxonomy import DIMENSIONS, QuestionType
-from videoaesbench.report.comparison import comparison_of
-from videoaesbench.report.page import write_report
-from videoaesbench.report.terminal import print_comparison, print_summary
 
 
 def any_question(dice, id):
@@ -39,7 +35,7 @@ def any_grade(dice, q):
 
 @pytest.mark.parametrize("seed", range(12))
 def test_any_runs(seed, tmp_path):
-    dice, console = random.Random(seed), Console(file=io.StringIO(), width=80)
+    dice = random.Random(seed)
     questions = [any_question(dice, n) for n in range(dice.choice([0, 2, 6, 30]))]
     runs = [
         make_run(
@@ -52,16 +48,17 @@ def test_any_runs(seed, tmp_path):
         )
         for number in range(dice.choice([2, 3, 9]))
     ]
-    comparison = comparison_of(runs)
+    compared = compare(runs)
+    comparison = compared.summary
     json.dumps([comparison, *(run.summary for run in runs)], allow_nan=False)
     for score in comparison["ranking"]:
         assert 0 <= score["ci95"][0] <= score["accuracy"] <= score["ci95"][1] <= 100
     for pair in comparison["pairs"]:
         assert pair["ci95"][0] <= pair["difference"] <= pair["ci95"][1]
         assert 0 < pair["p_raw"] <= pair["p_value"] <= 1
-    print_summary(runs[0].summary, console)
-    print_comparison(comparison, console)
+    printed = [repr(compared), *map(repr, runs)]
+    assert all(text.count("\n") < 27 for text in printed)
     for some in (runs[:1], runs):
-        write_report(some, tmp_path / "report.html")
-        shown = (tmp_path / "report.html").read_text(encoding="utf-8") + console.file.getvalue()
+        write_report(some, out=tmp_path / "report.html")
+        shown = (tmp_path / "report.html").read_text(encoding="utf-8") + "".join(printed)
         assert ">None<" not in shown and " nan" not in shown

@@ -3,15 +3,16 @@
 import io
 from dataclasses import replace
 
+import av
 import numpy as np
 import pytest
-from analysis.made_up import OPEN, answered, by_luck, make_run, question, varied
+from analysis.made_up import OPEN, answered, by_luck, graded, make_run, question, varied
 from browser import browser, page  # noqa: F401
 from PIL import Image
 
+from videoaesbench import write_report
 from videoaesbench.grading.grade import AuditResult, Grade, Status, Verdict
 from videoaesbench.report import page as report_page
-from videoaesbench.report.page import write_report
 from videoaesbench.runs.views import Clip
 from videoaesbench.tasks.quiz.plan import frames_shown
 from videoaesbench.video.encode import write_video
@@ -25,8 +26,8 @@ ATTACK = '</script><!--<script><img src=x onerror="window.hit=1">{{ 7*7 }} \ud83
 
 @pytest.fixture
 def show(page, tmp_path):  # noqa: F811
-    def show(*runs):
-        write_report(runs, tmp_path / "out" / "report.html")
+    def show(*runs, **options):
+        write_report(runs, out=tmp_path / "out" / "report.html", **options)
         page.goto((tmp_path / "out" / "report.html").as_uri())
         return page
 
@@ -90,16 +91,94 @@ def test_a_leaderboard_and_its_filters(show, tmp_path):
 
     tab.click("#more")
     assert tab.locator(".question").count() == 40
-    tab.check("[name=disagree]")
-    split = [len({x.score for x in own}) > 1 for own in zip(a, b, blind.grades, strict=True)]
-    assert tab.inner_text("#count") == f"{sum(split)} of 240 questions"
+    tab.select_option("[name=run]", "m (a)")
+    tab.select_option("[name=versus]", "m (b)")
+    changes = [x.score - y.score for x, y in zip(a, b, strict=True)]
+    assert tab.inner_text("#count") == f"{240 - changes.count(0)} of 240 questions"
+    for change, sign in (("better", 1), ("worse", -1)):
+        tab.select_option("[name=change]", change)
+        assert tab.inner_text("#count") == f"{changes.count(sign)} of 240 questions"
     tab.select_option("[name=dimension]", label="Composition")
-    tab.select_option("[name=run]", label="a")
-    tab.select_option("[name=status]", "wrong")
-    expected = sum(split[n] and not a[n].score for n in range(0, 240, 12))
-    assert 0 < expected == tab.locator(".question").count()
+    assert 0 < changes[::12].count(-1) == tab.locator(".question").count()
     tab.fill("[name=search]", "no such words")
     assert tab.inner_text("#count") == "0 of 240 questions"
+    assert tab.locator("header .verdict, header .findings li:visible").count() == 3
+
+
+def test_the_address_holds_the_filters_and_the_open_question(show, tmp_path):
+    questions = varied(60)
+    grades = [
+        *graded(questions[:58], [1, 0.5, 0] * 19 + [1]),
+        *(Grade(q.id, Status.FAILED, error="429: slow down") for q in questions[58:]),
+    ]
+    tab = show(make_run(tmp_path, questions, grades))
+    tab.select_option("[name=status]", "lost")
+    tab.click("#more")
+    tab.locator(".question > summary").nth(30).click()
+    tab.click("nav >> text=Scores")
+    tab.reload()
+    assert tab.inner_text("#count") == "38 of 60 questions"
+    assert "What of q46?" in tab.inner_text(".question[open]") and tab.is_visible(".detail")
+
+    tab.go_back()
+    assert tab.locator(".question[open]").count() == 0 and "38 of" in tab.inner_text("#count")
+    tab.go_back()
+    assert tab.inner_text("#count") == "60 of 60 questions"
+    tab.type("[name=search]", "slow")
+    assert tab.inner_text("#list").count("429: slow down") == 2
+    tab.go_back()
+    assert tab.input_value("[name=search]") == ""
+
+
+def test_printing_lists_every_question(show, tmp_path):
+    questions = varied(24)
+    tab = show(make_run(tmp_path, questions, graded(questions, [1] * 23 + [0])))
+    tab.evaluate("addEventListener('beforeprint', () => window.printed = list.children.length)")
+    tab.pdf()
+    assert tab.evaluate("window.printed") == 24 and tab.locator(".question").count() == 20
+    tab.add_style_tag(content="body { font-family: 'DejaVu Sans', monospace }")
+    assert tab.locator(".extremes b", has_text="100.0").first.bounding_box()["height"] < 30
+
+
+def test_a_frame_can_be_enlarged(show, tmp_path):
+    clip = film(tmp_path / "v.mp4")
+    tab = show(filmed(tmp_path, clip))
+    open_first(tab)
+    tab.locator(".frames .frame").nth(2).click()
+    tab.keyboard.press("ArrowRight")
+    tab.locator("dialog >> text=from the clip").wait_for()
+    large = tab.locator("dialog .frame")
+    assert large.bounding_box()["width"] > 700
+    assert greys([large.screenshot()]) == pytest.approx([20 + 35 * 3], abs=8)
+    tab.keyboard.press("Escape")
+    assert not tab.is_visible("dialog")
+
+
+def test_hevc_with_sound_is_named_and_not_a_black_box(show, tmp_path):
+    with av.open(tmp_path / "v.mp4", "w") as file:
+        video = file.add_stream(
+            "libx265", 6, {"x265-params": "log-level=none"}, width=128, height=72
+        )
+        sound = file.add_stream("aac", 8000, layout="mono")
+        silence = av.AudioFrame.from_ndarray(np.zeros((1, 8000), np.float32), "fltp", "mono")
+        silence.sample_rate = 8000
+        for picture in [av.VideoFrame(128, 72) for _ in range(6)] + [None]:
+            file.mux(video.encode(picture))
+        file.mux(sound.encode(silence) + sound.encode(None))
+    tab = show(filmed(tmp_path, Clip(tmp_path / "v.mp4", content_hash(tmp_path / "v.mp4"))))
+    open_first(tab)
+    assert "v.mp4" in tab.inner_text(".gone") and tab.locator("video").count() == 0
+
+
+def test_clips_that_have_moved_are_found_by_their_content(show, tmp_path):
+    run = filmed(tmp_path, film(tmp_path / "v.mp4"))
+    (tmp_path / "moved" / "deeper").mkdir(parents=True)
+    (tmp_path / "v.mp4").rename(tmp_path / "moved" / "deeper" / "renamed.mp4")
+    film(tmp_path / "moved" / "v.mp4", first=40)
+    tab = show(run, videos=tmp_path / "moved")
+    open_first(tab)
+    assert tab.get_attribute("video", "src") == "../moved/deeper/renamed.mp4"
+    assert tab.locator(".frames .frame").count() == 6
 
 
 def test_text_stays_text(show, tmp_path):
@@ -156,10 +235,10 @@ def test_a_changed_video_is_never_shown(show, tmp_path):
 def test_thumbnails_outlive_their_video_and_a_damaged_cache(show, tmp_path, cache):
     clip = film(tmp_path / "v.mp4")
     run = filmed(tmp_path, clip)
-    write_report([run], tmp_path / "first.html")
+    write_report([run], out=tmp_path / "first.html")
     for sheet in cache.rglob("*.sheet"):
         sheet.write_text("{")
-    write_report([run], tmp_path / "second.html")
+    write_report([run], out=tmp_path / "second.html")
     clip.path.unlink()
     tab = show(run)
     open_first(tab)

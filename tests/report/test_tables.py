@@ -3,22 +3,18 @@
 import csv
 import io
 import re
-from pathlib import Path
+from dataclasses import replace
 from xml.etree import ElementTree
 
 import pytest
 from analysis.made_up import OPEN, by_luck, graded, make_run, question, varied
 from markdown_it import MarkdownIt
-from rich.console import Console
 
-from videoaesbench.api.results import Comparison, Result
+from videoaesbench import compare, write_report
 from videoaesbench.grading.grade import Grade, Status
-from videoaesbench.report.comparison import comparison_of
-from videoaesbench.report.export import write_exports
-from videoaesbench.report.table import Column, Table, to_csv, to_latex, to_markdown
-from videoaesbench.report.terminal import print_comparison, print_summary
-from videoaesbench.report.words import short_names
-from videoaesbench.tasks.quiz.comparing import names_of
+from videoaesbench.report.latex import to_latex
+from videoaesbench.report.table import Column, Table, to_csv, to_markdown
+from videoaesbench.runs.usage import Usage
 
 HOSTILE = [
     "=cmd|' /C calc'!A0",
@@ -44,26 +40,36 @@ def hostile_runs(folder):
     ]
 
 
-def printed(show, results):
-    console = Console(file=io.StringIO(), width=80)
-    show(results, console)
-    return console.file.getvalue()
+def exported(runs, folder):
+    return write_report(runs, out=folder / "report.html").files
 
 
-def test_numbers_stay_whole_in_80_columns(tmp_path):
-    questions = varied(1804)
+@pytest.mark.parametrize("count", [4, 30])
+def test_one_screen_holds_the_scores_by_type_and_the_dollars(tmp_path, count):
+    questions = varied(240)
     runs = [
-        make_run(tmp_path / f"HuggingFaceTB-SmolVLM2-{n}00M-Video-Instruct-demo", questions, grades)
-        for n, grades in enumerate(by_luck(questions, 0.3 + n / 5, n) for n in range(4))
+        replace(
+            make_run(
+                tmp_path / str(n),
+                questions,
+                by_luck(questions, 0.3 + n / 50, n),
+                model=f"local:HuggingFaceTB/SmolVLM2-{n}00M-Video-Instruct",
+            ),
+            usage=Usage(240, 1000, 10, 1.25),
+            notes=["Stopped: " + "a long cause " * 30] * (count // 5),
+        )
+        for n in range(count)
     ]
-    comparison, summary = comparison_of(runs), runs[0].summary
-    one, all_ = printed(print_summary, summary), printed(print_comparison, comparison)
-    assert max(map(len, (one + all_).splitlines())) <= 80 and "…" not in one + all_
+    comparison, summary = compare(runs), runs[0].summary
+    one, all_ = repr(runs[0]), repr(comparison)
+    assert max(map(len, f"{one}\n{all_}".splitlines())) <= 80 and "…" not in one + all_
+    assert len(one.splitlines()) <= 26 and len(all_.splitlines()) <= 26
     assert f"Overall: {summary['overall']['accuracy']:.2f}% (95% interval" in one
-    for pair in comparison["pairs"]:
-        assert re.search(rf"\{pair['difference']:+.2f} +{pair['ci95'][0]:.1f} to ", all_)
-    for own in comparison["by_dimension"].values():
-        assert all(f"{score['accuracy']:.2f}" in all_ for score in own["scores"].values())
+    assert "Single choice" in one and "US$1.25" in one and f"US${1.25 * count:.2f}" in all_
+    best = comparison.scores.ranking[0]
+    scores = [own.scores[best.name].accuracy for own in comparison.scores.by_type.values()]
+    assert re.search(" +".join(f"{score:.2f}" for score in [*scores, best.accuracy]), all_)
+    assert ("more warning" in one, "more rows" in all_) == (count > 4, count > 4)
 
 
 def test_what_qualifies_a_score_is_said_with_it(tmp_path):
@@ -71,21 +77,20 @@ def test_what_qualifies_a_score_is_said_with_it(tmp_path):
     questions = [question(n, dimension="color", extra=labelled) for n in range(2)]
     grades = [*graded(questions, [1, None]), Grade("o", Status.UNJUDGED)]
     run = make_run(tmp_path, [*questions, question("o", OPEN)], grades, judges=())
-    text = " ".join(printed(print_summary, run.summary).split())
-    assert "By dimension (closed questions only, model-labelled, incomplete run)" in text
-    assert "By type (closed questions only, incomplete run)" in text
+    text = " ".join(repr(run).split())
+    assert "(closed questions only, model-labelled, incomplete run)" in text
     assert "Incomplete: 1 failed. 50% of the questions" in text and "50.00% to 100.00%" in text
-    for path in write_exports([run], tmp_path):
-        if path.stem == "by_dimension":
+    for path in exported([run], tmp_path):
+        if "dimension" in path.stem:
             assert b"model-labelled" in path.read_bytes()
 
 
 def test_text_stays_text_in_a_terminal_and_a_notebook(tmp_path):
     runs = hostile_runs(tmp_path)
-    comparison = comparison_of(runs)
-    text = printed(print_summary, runs[0].summary) + printed(print_comparison, comparison)
+    comparison = compare(runs, rename={"[bold]b": "[bold]b"})
+    text = repr(runs[0]) + repr(comparison) + repr(runs[1])
     assert "\x1b" not in text and "[red]x[/blue] :smile:" in text and "[bold]b" in text
-    page = Result(**vars(runs[0]))._repr_html_() + Comparison(comparison)._repr_html_()
+    page = runs[0]._repr_html_() + comparison._repr_html_()
     assert "<script" not in page and "<b>" not in page and "&lt;script&gt;" in page
 
 
@@ -103,16 +108,17 @@ def test_text_stays_text_in_every_format(text):
         assert not [cell for cell in cells if cell != "-1.5" and re.match(r"\s*[=+\-@]", cell)]
     assert list(csv.reader(io.StringIO(to_csv(table))))[1][1] == "-1.5"
 
-    latex = to_latex(table).split("\n", 1)[1]
+    latex = to_latex(table).split("\n", 1)[1].replace("\\\\", " ")
     ours = {"begin", "end", "centering", "caption", "toprule", "midrule", "bottomrule"}
+    ours |= {"label", "fontsize", "selectfont", "setlength", "tabcolsep", "shortstack"}
     assert all(c in ours or c.startswith("text") for c in re.findall(r"\\([a-z]+)", latex))
     assert not re.search(r"(?<!\\)[%#$_^~]", latex) and latex.count(" & ") == 2
 
 
 def test_exports_are_well_formed_and_stay_in_their_folder(tmp_path):
-    folder = tmp_path / "files"
-    paths = write_exports(hostile_runs(tmp_path), folder)
-    assert sorted(paths) == sorted(path for path in tmp_path.rglob("*") if path.is_file())
+    folder = tmp_path / "report-files"
+    paths = exported(hostile_runs(tmp_path), tmp_path)
+    assert {*paths, folder, tmp_path / "report.html"} == set(tmp_path.rglob("*"))
     assert all(folder in path.resolve().parents for path in paths)
     assert {path.suffix for path in paths} == {".md", ".tex", ".csv", ".svg", ".pdf"}
     for path in paths:
@@ -125,25 +131,9 @@ def test_exports_are_well_formed_and_stay_in_their_folder(tmp_path):
 
 def test_exported_numbers_are_the_summarys(tmp_path):
     questions = varied(100)
-    run = make_run(tmp_path, questions, by_luck(questions, 0.6), official=True)
-    write_exports([run], tmp_path)
-    first = next(csv.DictReader(io.StringIO((tmp_path / "by_type.csv").read_text())))
+    run = make_run(tmp_path, questions, by_luck(questions, 0.6))
+    exported([run], tmp_path)
+    _, first, *_ = csv.DictReader(io.StringIO((tmp_path / "report-files/scores.csv").read_text()))
     own = run.summary["by_type"]["single_choice"]
     keys = ("n", "Score", "95% interval low", "95% interval high")
     assert [float(first[key]) for key in keys] == [own["n"], own["accuracy"], *own["ci95"]]
-    published = (tmp_path / "published.md").read_text(encoding="utf-8")
-    assert "| reported | 73.33 | 64.91 | 68.83 | 58.43 | 67.88 |" in published
-    assert "settings that we don't know" in published
-
-
-def test_runs_get_short_distinct_names():
-    folders = ["/x/a/run", "/x/b/run", "/x/c", "/x/c"]
-    runs = [make_run(Path(folder), [], []) for folder in folders]
-    assert names_of(runs) == ["a/run", "b/run", "c", "c (2)"]
-
-
-def test_charts_keep_the_words_that_tell_long_names_apart():
-    names = [f"clips-SmolVLM2-{size}-Video-Instruct" for size in ("256M", "500M")]
-    names.append(f"{names[0]}-blind")
-    assert list(short_names(names).values()) == ["256M", "500M", "256M-blind"]
-    assert list(short_names(["demo-a", "demo-b"]).values()) == ["demo-a", "demo-b"]

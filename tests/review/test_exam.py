@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 
 import videoaesbench as work
+from videoaesbench import write_report
 from videoaesbench.errors import InputError
-from videoaesbench.report.page import write_report
 from videoaesbench.tasks.quiz.run import load_run
 
 
@@ -38,7 +38,7 @@ def test_each_person_gets_a_run_though_only_part_is_answered(client, questions):
     scores = {name: [grade.score for grade in run.grades] for name, run in runs.items()}
     assert scores == {"human:Ann": [1, *[None] * 4], "human:Ben": [0, *[None] * 4]}
     assert abs(work.compare(runs.values()).pairs[0]["difference"]) == 100
-    write_report(list(runs.values()), Path("both.html"))
+    write_report(list(runs.values()), out="both.html")
     assert "human:Ann" in Path("both.html").read_text(encoding="utf-8")
 
 

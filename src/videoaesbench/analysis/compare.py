@@ -1,13 +1,14 @@
 """Ranking runs on their common questions, and saying which gaps are real."""
 
+import json
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from itertools import combinations
+from itertools import combinations, groupby
 
 import numpy as np
 
-from videoaesbench.analysis.clusters import Ints
+from videoaesbench.analysis.clusters import Clusters, Ints
 from videoaesbench.analysis.comparison import (
     Comparison,
     ControlEffect,
@@ -19,37 +20,36 @@ from videoaesbench.analysis.comparison import (
 from videoaesbench.analysis.findings import caveats, findings
 from videoaesbench.analysis.intervals import percent
 from videoaesbench.analysis.matching import Common, ScoredRun, common_questions, differences
-from videoaesbench.analysis.paired import ALPHA, Gap, holm
-from videoaesbench.analysis.scores import ItemScores, model_labelled, slices_of
+from videoaesbench.analysis.paired import ALPHA, gaps, holm
+from videoaesbench.analysis.scores import ItemScores, Score, model_labelled, slices_of
 from videoaesbench.errors import InputError
+from videoaesbench.questions.question_set import Subset
 from videoaesbench.questions.taxonomy import SLICES
 
 Families = Mapping[tuple[str, str], Family]
 Controlled = Sequence[tuple[ScoredRun, ScoredRun]]
 
 
-def compare_runs(runs: Sequence[ScoredRun]) -> Comparison:
-    """The runs need distinct names."""
+def compare_runs(given: Sequence[ScoredRun]) -> Comparison:
+    """The runs need distinct names. One with no score at all is left out, and named."""
+    runs = [run for run in given if run.summary.headline.n]
+    unscored = [run for run in given if not run.summary.headline.n]
     if len(runs) < 2:
-        raise InputError("a comparison needs at least two runs.")
+        which = "".join(f" {run.name} has none." for run in unscored)
+        raise InputError(f"a comparison needs two runs or more with scores.{which}")
     common = common_questions(runs)
     if not common.questions:
         raise InputError(_nothing_in_common(runs, common))
-    items = {
-        run.name: ItemScores.of(common.questions, grades, run.control)
-        for run, grades in zip(runs, common.grades, strict=True)
-    }
+    items = _item_scores(runs, common)
     everything = np.arange(len(common.questions))
-    controlled = _controlled(runs)
-    families = _families(runs, controlled)
-    pairs = _pairs(items, everything, families)
+    controlled, rejudged = _controlled(runs), _rejudged(runs, common)
+    families = _families(runs, controlled, rejudged)
+    overall = _compare_slice(items, everything, families)
     for name in set(families.values()):
-        _correct([pair for pair in pairs if pair.family == name])
+        _correct([pair for pair in overall.pairs if pair.family == name])
     by = {
         field: {
-            name: SliceComparison(
-                {run: own.score(rows) for run, own in items.items()}, _pairs(items, rows, families)
-            )
+            name: _compare_slice(items, rows, families)
             for name, rows in slices_of(common.questions, field).items()
         }
         for field in SLICES
@@ -59,26 +59,29 @@ def compare_runs(runs: Sequence[ScoredRun]) -> Comparison:
     comparison = Comparison(
         runs=list(items),
         n=len(common.questions),
+        subset=_subset(runs),
         closed_only=all(q.closed for q in common.questions)
         and not all(q.closed for run in runs for q in run.questions),
         left_out={run.name: len(run.questions) - len(common.questions) for run in runs},
         changed=common.changed,
+        unscored=[run.name for run in unscored],
         model_labelled=model_labelled(common.questions),
-        ranking=_ranking(items, everything, pairs),
-        pairs=pairs,
+        ranking=_ranking(runs, overall, rejudged),
+        pairs=overall.pairs,
+        worse=_worse(runs, overall.pairs),
         by_type=by["type"],
         by_aspect=by["aspect"],
         by_dimension=by["dimension"],
         by_source=by["source"],
         differences=differences(runs),
-        controls=_controls(controlled, pairs),
+        controls=_controls(controlled, overall.pairs),
         thresholds={
             run.name: {edit: curve.words for edit, curve in run.summary.probes.items()}
             for run in runs
             if run.summary.probes
         },
     )
-    return replace(comparison, findings=findings(comparison), caveats=caveats(comparison, runs))
+    return replace(comparison, findings=findings(comparison), caveats=caveats(comparison, given))
 
 
 def _nothing_in_common(runs: Sequence[ScoredRun], common: Common) -> str:
@@ -88,59 +91,166 @@ def _nothing_in_common(runs: Sequence[ScoredRun], common: Common) -> str:
     return message
 
 
+def _subset(runs: Sequence[ScoredRun]) -> Subset | None:
+    """The common questions lie within each run's part, so the smallest one says the most."""
+    parts = (run.summary.subset for run in runs if run.summary.subset)
+    return min(parts, key=lambda part: part.n, default=None)
+
+
+def _item_scores(runs: Sequence[ScoredRun], common: Common) -> dict[str, ItemScores]:
+    controls = {run.control for run in runs}
+    blank = {control: ItemScores.of(common.questions, [], control) for control in controls}
+    return {
+        run.name: replace(blank[run.control], scores=np.array([g.score for g in grades], float))
+        for run, grades in zip(runs, common.grades, strict=True)
+    }
+
+
 def _controlled(runs: Sequence[ScoredRun]) -> Controlled:
     """Each control, after the plain run of its model whose settings are nearest."""
     matches = []
     for control in (run for run in runs if run.control):
-        plain = [run for run in runs if not run.control and run.model == control.model]
+        plain = [run for run in runs if not run.control and _same_model(run, control)]
         if plain:
-            matches.append((min(plain, key=lambda run: len(differences([run, control]))), control))
+            matches.append((min(plain, key=lambda run: _distance(run, control)), control))
     return matches
 
 
-def _families(runs: Sequence[ScoredRun], controlled: Controlled) -> Families:
+def _same_model(a: ScoredRun, b: ScoredRun) -> bool:
+    return all(a.settings.get(key) == b.settings.get(key) for key in ("model", "model_instance"))
+
+
+def _distance(a: ScoredRun, b: ScoredRun) -> int:
+    return len(differences([a, b]))
+
+
+def _rejudged(runs: Sequence[ScoredRun], common: Common) -> dict[str, str]:
+    """Runs that hold another's replies under other judges, each with that other.
+
+    Of such runs, the one that competes has the judges that most runs have.
+    """
+    panels = {
+        run.name: json.dumps({k: v for k, v in run.settings.items() if "judge" in k})
+        for run in runs
+    }
+    counts = Counter(panels.values())
+    order = {panel: place for place, (panel, _) in enumerate(counts.most_common())}
+    # Two models can give the same letters by chance, but not the same sentences.
+    sentences = not all(question.closed for question in common.questions)
+    alike: dict[object, list[str]] = {}
+    for run, grades in zip(runs, common.grades, strict=True):
+        replies = tuple(grade.reply for grade in grades)
+        alike.setdefault((sentences or run.settings.get("model"), run.control, replies), []).append(
+            run.name
+        )
+    rejudged = {}
+    for names in alike.values():
+        first = min(names, key=lambda name: order[panels[name]])
+        rejudged |= {name: first for name in names if panels[name] != panels[first]}
+    return rejudged
+
+
+def _families(
+    runs: Sequence[ScoredRun], controlled: Controlled, rejudged: Mapping[str, str]
+) -> Families:
     """Each question that a reader asks has a family, so adding a control can't unrank models."""
     matched = {frozenset((run.name, control.name)) for run, control in controlled}
+    contestants = set(_contestants(runs, rejudged))
 
-    def family(a: ScoredRun, b: ScoredRun) -> Family:
-        if frozenset((a.name, b.name)) in matched:
+    def family(a: str, b: str) -> Family:
+        if rejudged.get(a, a) == rejudged.get(b, b):
+            return "judges"
+        if frozenset((a, b)) in matched:
             return "controls"
-        return "other" if a.control or b.control else "models"
+        return "models" if {a, b} <= contestants else "other"
 
-    return {(a.name, b.name): family(a, b) for a, b in combinations(runs, 2)}
+    return {(a.name, b.name): family(a.name, b.name) for a, b in combinations(runs, 2)}
 
 
-def _pairs(items: Mapping[str, ItemScores], rows: Ints, families: Families) -> list[Pair]:
-    sizes = Counter(families.values())
+def _contestants(runs: Sequence[ScoredRun], rejudged: Mapping[str, str]) -> list[str]:
+    """Controls compete only where every run is one."""
+    plain = [run for run in runs if not run.control] or runs
+    return [run.name for run in plain if run.name not in rejudged]
+
+
+def _compare_slice(
+    items: Mapping[str, ItemScores], rows: Ints, families: Families
+) -> SliceComparison:
+    names, sizes = list(items), Counter(families.values())
+    clusters = Clusters(items[names[0]].units[rows])
+    sums = clusters.totals(np.array([own.scores[rows] for own in items.values()]))
     pairs = []
-    for (a, b), family in families.items():
-        gap = Gap.of(items[b].scores[rows] - items[a].scores[rows], items[a].units[rows])
-        detectable = gap.detectable(sizes[family])
-        detectable = detectable and percent(detectable)
-        pairs.append(
-            Pair(a, b, len(rows), family, percent(gap.mean), gap.ci95(), gap.p_value(), detectable)
-        )
-    return pairs
+    for place, a in enumerate(names[:-1]):
+        later = gaps(sums[place + 1 :] - sums[place], clusters)
+        for b, gap in zip(names[place + 1 :], later, strict=True):
+            family = families[a, b]
+            detectable = gap.detectable(sizes[family])
+            figures = percent(gap.mean), gap.ci95(), gap.p_value()
+            pairs.append(
+                Pair(a, b, len(rows), family, *figures, detectable and percent(detectable))
+            )
+    return SliceComparison({name: own.score(rows) for name, own in items.items()}, pairs)
 
 
 def _correct(family: Sequence[Pair]) -> None:
     for pair, p_value in zip(family, holm([pair.p_raw for pair in family]), strict=True):
-        pair.p_value, pair.real = p_value, p_value < ALPHA
+        pair.p_value, pair.real = p_value, p_value < ALPHA and pair.family != "judges"
 
 
-def _ranking(items: Mapping[str, ItemScores], rows: Ints, pairs: Sequence[Pair]) -> list[Standing]:
-    """Best first. A run shares the rank above it unless a run of that rank really beats it."""
-    order = sorted(items, key=lambda name: -items[name].scores.mean())
-    real = {frozenset((pair.a, pair.b)) for pair in pairs if pair.real}
-    ranking = []
+def _ranking(
+    runs: Sequence[ScoredRun], overall: SliceComparison, rejudged: Mapping[str, str]
+) -> list[Standing]:
+    """Contestants first, each followed by its replies under other judges. Then the controls."""
+    scores = overall.scores
+    real = {frozenset((pair.a, pair.b)) for pair in overall.pairs if pair.real}
+    ranks = _ranks({name: scores[name] for name in _contestants(runs, rejudged)}, real)
+    places = {name: place for place, name in enumerate(ranks)}
+
+    def place(run: ScoredRun) -> tuple[int, bool, float]:
+        own = places.get(rejudged.get(run.name, run.name), len(places))
+        return own, run.name in rejudged, -(scores[run.name].accuracy or 0)
+
+    ordered = sorted(runs, key=place)
+    return [
+        Standing(
+            **vars(scores[run.name]),
+            name=run.name,
+            label=run.label,
+            marks=run.marks,
+            rank=ranks.get(rejudged.get(run.name, run.name)),
+            tied_with=[
+                other.name
+                for other in ordered
+                if other is not run and frozenset((run.name, other.name)) not in real
+            ],
+            same_replies_as=rejudged.get(run.name),
+            cost=run.cost,
+        )
+        for run in ordered
+    ]
+
+
+def _ranks(scores: Mapping[str, Score], real: set[frozenset[str]]) -> dict[str, int]:
+    """Best first. A score shares the rank above it unless a run of that rank really beats it."""
+
+    def behind(name: str) -> float:
+        return -(scores[name].accuracy or 0)
+
+    ranks: dict[str, int] = {}
     rank = 1
-    for place, name in enumerate(order):
-        tied = [other for other in order if other != name and frozenset((name, other)) not in real]
-        if any(other not in tied for other in order[rank - 1 : place]):
-            rank = place + 1
-        score = items[name].score(rows)
-        ranking.append(Standing(**vars(score), name=name, rank=rank, tied_with=tied))
-    return ranking
+    for _, group in groupby(sorted(scores, key=behind), behind):
+        equals, above = list(group), list(ranks)[rank - 1 :]
+        if any(frozenset((name, other)) in real for name in equals for other in above):
+            rank = len(ranks) + 1
+        ranks |= dict.fromkeys(equals, rank)
+    return ranks
+
+
+def _worse(runs: Sequence[ScoredRun], pairs: Sequence[Pair]) -> list[str]:
+    """The runs that really lose to the first. Its controls are meant to."""
+    alike = {run.name for run in runs if run.control in (None, runs[0].control)}
+    against_first = (pair for pair in pairs if pair.a == runs[0].name and pair.b in alike)
+    return [pair.b for pair in against_first if pair.real and pair.difference < 0]
 
 
 def _controls(controlled: Controlled, pairs: Sequence[Pair]) -> list[ControlEffect]:
@@ -149,17 +259,7 @@ def _controls(controlled: Controlled, pairs: Sequence[Pair]) -> list[ControlEffe
     for run, control in controlled:
         assert control.control
         pair = by_names[frozenset((run.name, control.name))]
-        others = [name for name in differences([run, control]) if name != "control"]
-        effects.append(
-            ControlEffect(
-                run.name,
-                control.control,
-                control.name,
-                pair.n,
-                *pair.gain(run.name),
-                pair.p_value,
-                pair.real,
-                others,
-            )
-        )
+        others = [name for name in differences([run, control]) if name not in ("control", "name")]
+        figures = pair.n, *pair.gain(run.name), pair.p_value, pair.real
+        effects.append(ControlEffect(run.name, control.control, control.name, *figures, others))
     return effects

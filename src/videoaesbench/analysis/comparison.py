@@ -1,5 +1,6 @@
 """What a comparison of runs holds. docs/results.md describes each field."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -7,9 +8,10 @@ from videoaesbench.analysis.intervals import Interval
 from videoaesbench.analysis.scores import Score
 from videoaesbench.grading.controls import Control
 from videoaesbench.jsonfiles import as_json
+from videoaesbench.questions.question_set import Subset
 
 # Tests are corrected within their family.
-Family = Literal["models", "controls", "other"]
+Family = Literal["models", "controls", "other", "judges"]
 
 
 @dataclass
@@ -37,8 +39,16 @@ class Pair:
 @dataclass(frozen=True)
 class Standing(Score):
     name: str
-    rank: int
+    label: str  # What tables and charts call it.
+    marks: list[str]  # What qualifies its score, such as "incomplete".
+    rank: int | None  # None for a control.
     tied_with: list[str]
+    same_replies_as: str | None  # The run that differs from this one only in its judges.
+    cost: float | None  # Of the whole run, in US dollars.
+
+    @property
+    def shown(self) -> str:
+        return with_marks(self.label, self.marks)
 
 
 @dataclass(frozen=True)
@@ -66,12 +76,15 @@ class ControlEffect:
 class Comparison:
     runs: list[str]
     n: int  # The questions that every run scored. Only they count.
+    subset: Subset | None  # The smallest part of its set that any run is on.
     closed_only: bool
     left_out: dict[str, int]
     changed: int  # Ids that every run scored, but that don't name the same question in all.
+    unscored: list[str]  # Runs that are left out, since they have no score at all.
     model_labelled: list[str]
     ranking: list[Standing]
     pairs: list[Pair]
+    worse: list[str]  # The runs that really lose to the first.
     by_type: dict[str, SliceComparison]
     by_aspect: dict[str, SliceComparison]
     by_dimension: dict[str, SliceComparison]
@@ -87,5 +100,16 @@ class Comparison:
         slices: dict[str, SliceComparison] = getattr(self, f"by_{field}")
         return slices
 
+    def shown(self) -> dict[str, str]:
+        """What to call each run, by its name, in the order of the ranking."""
+        return {standing.name: standing.shown for standing in self.ranking}
+
     def to_json(self) -> dict[str, Any]:
-        return as_json(self)
+        return as_json(self) | {"subset": self.subset and self.subset.to_json()}
+
+
+def with_marks(label: str, marks: Sequence[str]) -> str:
+    """A name or a title with its marks, in one pair of brackets."""
+    if not marks:
+        return label
+    return f"{label[:-1] + ', ' if label.endswith(')') else label + ' ('}{', '.join(marks)})"

@@ -2,17 +2,18 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 from typing import get_args
 
-from videoaesbench.analysis.comparison import Comparison, ControlEffect, Family
+from videoaesbench.analysis.comparison import Comparison, ControlEffect, Family, Pair
 from videoaesbench.analysis.intervals import Interval
 from videoaesbench.analysis.matching import ScoredRun
 from videoaesbench.analysis.paired import ALPHA
 from videoaesbench.analysis.summary import Summary
 from videoaesbench.grading.controls import Control
 from videoaesbench.grading.grade import Status
+from videoaesbench.questions.question_set import Subset
 from videoaesbench.questions.taxonomy import SLICES
 from videoaesbench.text import plural
 
@@ -23,16 +24,19 @@ MEASURES = {
     Control.SHUFFLED: "seeing the frames in order",
     Control.ROTATED: "option order and luck",
 }
+LEADING = 3  # The findings that the terminal and the page lead with.
 _MOST_LISTED = 6
 
 
 def findings(comparison: Comparison) -> list[str]:
-    return [
-        *_gaps(comparison),
-        *map(_control, comparison.controls),
-        _slices(comparison),
-        _power(comparison),
-    ]
+    """The most telling come first."""
+    shown = comparison.shown()
+    gaps, judges = list(_gaps(comparison)), list(_judge_effects(comparison))
+    controls = [_control(effect, shown) for effect in comparison.controls]
+    slices, power = _slices(comparison), _power(comparison)
+    general = [slices, power] if any(pair.real for pair in comparison.pairs) else [power, slices]
+    leading = [*gaps[:1], *judges[:1], *controls[:1], *gaps[1:2], *general]
+    return [*leading, *gaps[2:], *judges[1:], *controls[1:]]
 
 
 def _evidence(ci95: Interval, p_value: float) -> str:
@@ -40,63 +44,88 @@ def _evidence(ci95: Interval, p_value: float) -> str:
     return f"95% interval {ci95[0]:.1f} to {ci95[1]:.1f}, corrected {p}"
 
 
+def verdict(pair: Pair, shown: Mapping[str, str]) -> str:
+    ahead, behind = (pair.b, pair.a) if pair.difference > 0 else (pair.a, pair.b)
+    gap = f"{abs(pair.difference):.1f} points"
+    evidence = _evidence(pair.gain(ahead)[1], pair.p_value)
+    ahead, behind = shown[ahead], shown[behind]
+    if pair.real:
+        return f"{ahead} beats {behind} by {gap}, and the gap is real ({evidence})."
+    return f"{ahead} and {behind} are tied: a gap of {gap} could be noise ({evidence})."
+
+
 def _gaps(comparison: Comparison) -> Iterator[str]:
-    """Each run against the next in the ranking, then the real gaps that span more places."""
-    pairs = {frozenset((pair.a, pair.b)): pair for pair in comparison.pairs}
-    names = [entry.name for entry in comparison.ranking]
-    for ahead, behind in pairwise(names):
-        pair = pairs[frozenset((ahead, behind))]
-        gap = f"{abs(pair.difference):.1f} points"
-        evidence = _evidence(pair.gain(ahead)[1], pair.p_value)
-        if pair.real:
-            yield f"{ahead} beats {behind} by {gap}, and the gap is real ({evidence})."
-        else:
-            yield f"{ahead} and {behind} are tied: a gap of {gap} could be noise ({evidence})."
+    """Each contestant against the next, then the real gaps that span more places."""
+    pairs, shown = {frozenset((p.a, p.b)): p for p in comparison.pairs}, comparison.shown()
+    names = [own.name for own in comparison.ranking if own.rank and not own.same_replies_as]
+    for neighbours in pairwise(names):
+        yield verdict(pairs[frozenset(neighbours)], shown)
     wider = [
-        f"{ahead} over {behind}"
+        f"{shown[ahead]} over {shown[behind]}"
         for place, ahead in enumerate(names)
         for behind in names[place + 2 :]
         if pairs[frozenset((ahead, behind))].real
     ]
     if wider:
-        yield f"Real gaps across more than one place: {_listed(wider)}."
+        yield f"Real gaps across more than one place: {listed(wider)}."
 
 
-def _listed(items: Sequence[str]) -> str:
-    more = f"; and {len(items) - _MOST_LISTED:,} more" if len(items) > _MOST_LISTED else ""
-    return "; ".join(items[:_MOST_LISTED]) + more
+def _judge_effects(comparison: Comparison) -> Iterator[str]:
+    shown = comparison.shown()
+    for pair in comparison.pairs:
+        if pair.family == "judges":
+            yield (
+                f"{shown[pair.a]} and {shown[pair.b]} are the same replies. The second's judging "
+                f"moves the score by {pair.difference:+.1f} points "
+                f"({_evidence(pair.ci95, pair.p_value)})."
+            )
 
 
-def _control(loss: ControlEffect) -> str:
+def listed(items: Sequence[str], most: int = _MOST_LISTED) -> str:
+    more = f"; and {len(items) - most:,} more" if len(items) > most else ""
+    return "; ".join(items[:most]) + more
+
+
+def _control(effect: ControlEffect, shown: Mapping[str, str]) -> str:
     sentence = (
-        f"{loss.run} gets {loss.difference:+.1f} points from {MEASURES[loss.control]}, "
-        f"a gap that {'is real' if loss.real else 'could be noise'} "
-        f"({_evidence(loss.ci95, loss.p_value)})."
+        f"{shown[effect.run]} gets {effect.difference:+.1f} points from "
+        f"{MEASURES[effect.control]}, a gap that {'is real' if effect.real else 'could be noise'} "
+        f"({_evidence(effect.ci95, effect.p_value)})."
     )
-    if loss.also_differs:
-        sentence += f" Its {loss.control} run also differs in {', '.join(loss.also_differs)}."
+    if effect.also_differs:
+        sentence += f" Its {effect.control} run also differs in {', '.join(effect.also_differs)}."
     return sentence
 
 
+def _main_family(comparison: Comparison) -> Family:
+    present = {pair.family for pair in comparison.pairs}
+    family: Family = next(name for name in get_args(Family) if name in present)
+    return family
+
+
 def _slices(comparison: Comparison) -> str:
+    shown, family = comparison.shown(), _main_family(comparison)
     real = [
-        f"{name.replace('_', ' ')} ({pair.b if pair.difference > 0 else pair.a} over "
-        f"{pair.a if pair.difference > 0 else pair.b})"
+        (abs(pair.difference), name, *((pair.a, pair.b)[:: 1 if pair.difference < 0 else -1]))
         for field in SLICES
         for name, own in comparison.by(field).items()
         for pair in own.pairs
-        if pair.real
+        if pair.real and pair.family == family
     ]
     if not real:
         return "No gap within a single slice is real, given the number of slices tested."
-    return f"Real gaps within slices: {_listed(real)}."
+    largest = [
+        f"{name.replace('_', ' ')}, {shown[ahead]} over {shown[behind]}"
+        for _, name, ahead, behind in sorted(real, reverse=True)
+    ]
+    return f"Real gaps within slices, largest first: {listed(largest, 3)}."
 
 
 def _power(comparison: Comparison) -> str:
     videos = comparison.ranking[0].videos
     size = f"With {plural(comparison.n, 'question')} on {plural(videos, 'video')}"
     families = Counter(pair.family for pair in comparison.pairs)
-    main = next(name for name in get_args(Family) if name in families)
+    main = _main_family(comparison)
     gaps = sorted(p.detectable or 100 for p in comparison.pairs if p.family == main)
     if gaps[0] >= 100:
         # The smallest p that swapping runs on n videos can give is 2 / 2^n.
@@ -113,11 +142,22 @@ def _power(comparison: Comparison) -> str:
 
 def caveats(comparison: Comparison, runs: Sequence[ScoredRun]) -> list[str]:
     """What a reader must know before trusting the ranking."""
-    notes = []
-    if left_out := [f"{n:,} of {name}" for name, n in comparison.left_out.items() if n]:
+    labels = {run.name: run.label for run in runs}
+    notes = [
+        f"{labels[name]} has no score at all, and is left out." for name in comparison.unscored
+    ]
+    doubted: dict[str, list[str]] = {}
+    for run in (run for run in runs if run.name in comparison.runs):
+        part = [f"Only {subset_words(run.summary.subset)}."] if run.summary.subset else []
+        for doubt in (*part, *doubts(run.summary)):
+            doubted.setdefault(doubt, []).append(run.label)
+    for doubt, names in doubted.items():
+        notes.append(f"{'Every run' if len(names) == len(runs) else listed(names)}: {doubt}")
+    if left_out := [f"{n:,} of {labels[name]}" for name, n in comparison.left_out.items() if n]:
+        counts = set(comparison.left_out.values())
         notes.append(
             f"Only the {plural(comparison.n, 'question')} that every run scored count here. "
-            f"Left out: {', '.join(left_out)}."
+            f"Left out: {f'{max(counts):,} of each' if len(counts) == 1 else listed(left_out)}."
         )
     if comparison.changed:
         notes.append(
@@ -126,16 +166,16 @@ def caveats(comparison: Comparison, runs: Sequence[ScoredRun]) -> list[str]:
         )
     if comparison.closed_only:
         notes.append("Closed questions only: no open-ended question has a score in every run.")
-    settings = [name for name in comparison.differences if name not in ("model", "model_version")]
+    settings = [name for name in comparison.differences if not name.startswith(("model", "name"))]
     if settings:
         notes.append(f"The runs differ in these settings: {', '.join(settings)}.")
     if "judges" in settings and "open_ended" in comparison.by_type:
         notes.append("Different judges graded the open-ended replies, so a gap may be theirs.")
-    doubted: dict[str, list[str]] = {}
-    for run in runs:
-        for doubt in doubts(run.summary):
-            doubted.setdefault(doubt, []).append(run.name)
-    return notes + [f"{', '.join(names)}: {doubt}" for doubt, names in doubted.items()]
+    return notes
+
+
+def subset_words(subset: Subset) -> str:
+    return f"{subset.n:,} of {plural(subset.of, 'question')} ({subset.by})"
 
 
 def doubts(summary: Summary) -> list[str]:

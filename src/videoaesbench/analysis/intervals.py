@@ -30,7 +30,12 @@ def mean_interval(
     mean = float((weights * values).sum() / weights.sum())
     weights = weights / weights.sum()
     size = _effective_size(weights * (values - mean), weights, units, mean)
-    return mean, _lower_bound(mean, size), 1 - _lower_bound(1 - mean, size)
+    return mean, *wilson(mean, size)
+
+
+def wilson(mean: float, size: float) -> Interval:
+    """The 95% interval of a share among `size` independent answers."""
+    return _lower_bound(mean, size), 1 - _lower_bound(1 - mean, size)
 
 
 def _lower_bound(mean: float, size: float) -> float:

@@ -9,23 +9,36 @@ from videoaesbench.analysis.summary import Summary
 from videoaesbench.grading.controls import Control
 from videoaesbench.grading.grade import Grade
 from videoaesbench.questions.question import Question
+from videoaesbench.questions.question_set import Subset
 
 
 @dataclass(frozen=True)
 class ScoredRun:
     """A run, as far as a comparison needs it."""
 
-    name: str
-    model: str
+    name: str  # Its key in a comparison.
+    label: str  # What tables and charts call it.
+    model: str  # Its name, without the settings.
     questions: Sequence[Question]
     grades: Sequence[Grade]  # In the order of the questions.
     summary: Summary
     settings: Mapping[str, object] = field(default_factory=dict)  # As `flatten` gives them.
     videos: Mapping[str, str] = field(default_factory=dict)  # Content hashes by name, if known.
+    cost: float | None = None
 
     @property
     def control(self) -> Control | None:
         return self.summary.control
+
+    @property
+    def marks(self) -> list[str]:
+        """What a reader must know beside its score, and its label doesn't say."""
+        marks = {
+            f"{self.control} control": self.control,
+            "incomplete": not self.summary.complete,
+            "subset": self.summary.subset and not is_nearly_whole(self.summary.subset),
+        }
+        return [mark for mark, holds in marks.items() if holds and mark not in self.label]
 
     def scores(self) -> dict[str, Observation]:
         """The questions that count toward this run's score, by id."""
@@ -34,6 +47,12 @@ class ScoredRun:
             for question, grade in zip(self.questions, self.grades, strict=True)
             if grade.score is not None and (question.closed or not self.summary.closed_only)
         }
+
+
+def is_nearly_whole(subset: Subset) -> bool:
+    """Whether all that it lacks is a few rows that couldn't be asked."""
+    few = subset.skipped <= max(5, 0.02 * subset.of) and subset.skipped < subset.n
+    return few and subset.n + subset.skipped == subset.of
 
 
 @dataclass(frozen=True)

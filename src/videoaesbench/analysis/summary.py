@@ -1,7 +1,7 @@
 """From a run's grades to its summary.json."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Annotated, Any
 
@@ -23,8 +23,9 @@ from videoaesbench.analysis.scores import (
 )
 from videoaesbench.grading.controls import Control
 from videoaesbench.grading.grade import AuditResult, Grade, Status
-from videoaesbench.jsonfiles import as_json, from_json, to_json
+from videoaesbench.jsonfiles import as_json
 from videoaesbench.questions.question import Question
+from videoaesbench.questions.question_set import Subset
 from videoaesbench.questions.taxonomy import SLICES
 
 
@@ -61,6 +62,7 @@ class Summary:
     response_bias: Annotated[ResponseBias, Field(validation_alias="habits")]
     judging: Judging | None
     probes: dict[str, Curve] | None
+    subset: Subset | None = None
 
     @property
     def headline(self) -> Score:
@@ -75,18 +77,10 @@ class Summary:
     def to_json(self) -> dict[str, Any]:
         fields = as_json(self)
         fields["habits"] = {kind: own for kind, own in fields.pop("response_bias").items() if own}
-        return fields
-
-    @staticmethod
-    def from_json(fields: Mapping[str, Any]) -> "Summary":
-        return from_json(Summary, to_json(fields))
+        return fields | {"subset": self.subset and self.subset.to_json()}
 
 
-def summarise(questions: Sequence[Question], grades: Sequence[Grade], **run: Any) -> dict[str, Any]:
-    return summary_of(questions, grades, **run).to_json()
-
-
-def summary_of(
+def summarise(
     questions: Sequence[Question],
     grades: Sequence[Grade],
     *,
@@ -94,6 +88,7 @@ def summary_of(
     model: str = "",
     control: Control | None = None,
     audit: Sequence[AuditResult] = (),
+    subset: Subset | None = None,
 ) -> Summary:
     grades = in_order(questions, grades)
     items = ItemScores.of(questions, grades, control)
@@ -138,6 +133,7 @@ def summary_of(
         response_bias=response_bias([observations[index] for index in scored]),
         judging=judging([o for o in observations if not o.question.closed], judges, model, audit),
         probes=probe_curves(questions, items),
+        subset=subset,
     )
 
 

@@ -5,7 +5,8 @@ from pathlib import Path
 from videoaesbench.api.scoring import score
 from videoaesbench.api.stored import load_run
 from videoaesbench.questions.question_set import QuestionSet
-from videoaesbench.report.page import write_report
+from videoaesbench.report.contents import contents_of
+from videoaesbench.report.page import write_page
 from videoaesbench.review.opening import Scoring
 from videoaesbench.tasks.quiz import run as files
 
@@ -22,7 +23,7 @@ def _update_run(folder: Path) -> list[str]:
             files.save_run(run)
         if (folder / files.REPORT).exists():
             return []
-        write_report([run], folder / files.REPORT)
+        write_page(contents_of([run]), folder / files.REPORT)
         return [f"Results are up to date: {folder / files.REPORT}"]
 
 

@@ -11,7 +11,6 @@ from videoaesbench.api.work import check_gate, conduct
 from videoaesbench.errors import InputError
 from videoaesbench.grading.grade import Grade
 from videoaesbench.grading.score import failed, grade_reply
-from videoaesbench.jsonfiles import from_json, to_json
 from videoaesbench.models.base import Reply
 from videoaesbench.models.secrets import redact
 from videoaesbench.questions.open import Data
@@ -24,7 +23,6 @@ from videoaesbench.questions.question_set import QuestionSet
 from videoaesbench.runs.config import SetOptions
 from videoaesbench.runs.progress import Progress
 from videoaesbench.runs.runtime import open_runtime
-from videoaesbench.runs.usage import Usage
 from videoaesbench.tasks.quiz import run as files
 from videoaesbench.tasks.quiz.config import RescoreConfig, ScoreConfig, command_line
 from videoaesbench.tasks.quiz.evaluation import Evaluation
@@ -75,7 +73,7 @@ def rescore(run: RunLike, **options: object) -> Result:
         question.id: regrade(question, grade, keep_verdicts=not config.judge)
         for question, grade in zip(stored.questions, stored.grades, strict=True)
     }
-    usage = from_json(Usage, to_json(stored.summary["usage"]))
+    usage = stored.usage
     if config.judge:
         model, words = info.settings.model, ["rescore", str(stored.folder), *config.flags()]
         usage = usage.only(model)

@@ -7,13 +7,14 @@ from typing import Any
 
 from videoaesbench.api.results import Comparison, Result
 from videoaesbench.api.sets import select, whole_set
-from videoaesbench.api.stored import compare, store
+from videoaesbench.api.stored import store
 from videoaesbench.errors import GateFailed, InputError, Unfinished
 from videoaesbench.grading.controls import Control
 from videoaesbench.jsonfiles import as_json
 from videoaesbench.models.registry import ModelLike
 from videoaesbench.questions.open import Data
-from videoaesbench.report.page import write_report
+from videoaesbench.report.contents import contents_of
+from videoaesbench.report.page import write_page
 from videoaesbench.runs.config import ModelConfig, ModelOptions
 from videoaesbench.runs.folder import REPORT
 from videoaesbench.runs.progress import Progress
@@ -138,7 +139,7 @@ def _sweep(data: Data, config: RunConfig) -> Comparison:
         whole = Sweep(planned, config, runtime)
         results = conduct(whole)
     progress = Progress(config.quiet)
-    progress.notes(list(dict.fromkeys(n for result in results for n in result.summary["notes"])))
+    progress.notes(list(dict.fromkeys(n for result in results for n in result.notes)))
     scored = [result for result in results if result.accuracy is not None]
     if len(scored) < 2:
         unfinished = all(isinstance(error, Unfinished) for error in whole.errors.values())
@@ -146,10 +147,11 @@ def _sweep(data: Data, config: RunConfig) -> Comparison:
         raise kind(f"only {len(scored)} of {len(planned)} models have a score to compare.")
     default = Path("runs", f"{slug(scored[0].info.data.name)}-sweep.html")
     report = config.out.expanduser() / REPORT if config.out else default
-    write_report(scored, report)
+    contents = contents_of(scored)
+    write_page(contents, report)
     progress.note(f"Report: {report}")
     complete = len(scored) == len(planned) and all(result.complete for result in scored)
-    folders = [str(result.folder) for result in scored]
-    comparison = Comparison(compare(scored).summary | {"complete": complete, "folders": folders})
+    assert contents.comparison
+    comparison = Comparison(contents.comparison, complete, [result.folder for result in scored])
     check_gate(config, scored if complete else [], comparison)
     return comparison

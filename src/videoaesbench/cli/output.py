@@ -38,6 +38,13 @@ def show(result: Any, as_json: bool, as_text: Callable[[Any, "Console"], None]) 
     as_text(result, Console(markup=False, highlight=False, emoji=False))
 
 
+def show_results(results: Any, as_json: bool) -> None:
+    """A `Result` or a `Comparison`. Only the form that is asked for is made."""
+    from videoaesbench.report.terminal import print_brief
+
+    show(results.summary if as_json else results.brief(), as_json, print_brief)
+
+
 def show_line(result: Any, as_json: bool, line: str) -> None:
     print(json.dumps(result, indent=2) if as_json else printable(line))
 

@@ -4,45 +4,80 @@ from pathlib import Path
 from typing import Annotated
 
 import typer
+from typer import Option
 
 from videoaesbench.cli import options as o
-from videoaesbench.cli.output import show, show_line
-from videoaesbench.errors import InputError
+from videoaesbench.cli.output import GATE_FAILED, INCOMPLETE, leave, show_line, show_results
+from videoaesbench.errors import GateFailed
 
 Runs = Annotated[list[Path], typer.Argument(metavar="RUN...", help="Folders of runs or sweeps.")]
+Where = Annotated[
+    list[str] | None,
+    Option(metavar="FIELD=VALUE", help="Use only the questions that match. Repeatable."),
+]
+Labels = Annotated[
+    Path | None,
+    Option(metavar="FILE", help="Dimensions for the questions: what `label` wrote, or a table."),
+]
+Rename = Annotated[
+    list[str] | None,
+    Option(metavar="OLD=NEW", help="Another name for a model, or for a run's folder. Repeatable."),
+]
 
 
-def compare(runs: Runs, as_json: o.Json = False) -> None:
+def compare(
+    runs: Runs,
+    where: Where = None,
+    labels: Labels = None,
+    rename: Rename = None,
+    fail_if_worse: Annotated[
+        bool, Option("--fail-if-worse", help="Exit with 3 if a run really loses to the first.")
+    ] = False,
+    as_json: o.Json = False,
+) -> None:
     """Rank runs on their common questions, and say which gaps are real."""
-    from videoaesbench.api import stored
-    from videoaesbench.report.terminal import print_comparison
-    from videoaesbench.tasks.quiz.run import runs_in
+    from videoaesbench.api import comparing
 
-    show(stored.compare(runs_in(runs)).summary, as_json, print_comparison)
+    try:
+        comparison = comparing.compare(
+            runs, where=where or (), labels=labels, rename=rename or (), fail_if_worse=fail_if_worse
+        )
+    except GateFailed as failed:
+        show_results(failed.result, as_json)
+        leave(f"Failed: {failed}", GATE_FAILED)
+    show_results(comparison, as_json)
+    if fail_if_worse and not comparison.complete:
+        leave("Incomplete: --fail-if-worse passes only complete runs.", INCOMPLETE)
 
 
 def report(
     runs: Runs,
     out: Annotated[
-        Path,
-        typer.Option(metavar="FILE", help="The HTML file. The rest goes in a folder beside it."),
+        Path, Option(metavar="FILE", help="The HTML file. The rest goes in a folder beside it.")
     ] = Path("report.html"),
+    where: Where = None,
+    labels: Labels = None,
+    rename: Rename = None,
+    published: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="A table of others' scores, to stand beside the runs'."),
+    ] = None,
+    videos: Annotated[
+        Path | None, Option(metavar="DIR", help="Where the clips are now, if they have moved.")
+    ] = None,
     as_json: o.Json = False,
 ) -> None:
     """Write one HTML report, and its tables and charts as files for a paper."""
-    from videoaesbench.api.stored import load_run
-    from videoaesbench.report.export import write_exports
-    from videoaesbench.report.page import write_report
-    from videoaesbench.tasks.quiz.run import runs_in
+    from videoaesbench.api.comparing import write_report
 
-    if out.is_dir():
-        out = out / "report.html"
-    if out.suffix.lower() not in (".html", ".htm"):
-        raise InputError(
-            f"--out {out}: name an .html file. Tables and charts are written beside it."
-        )
-    results = [load_run(run) for run in runs_in(runs)]
-    write_report(results, out)
-    exports = out.with_name(f"{out.stem}-files")
-    written = {"report": str(out), "files": list(map(str, write_exports(results, exports)))}
-    show_line(written, as_json, f"Report: {out}\nTables and charts: {exports}")
+    written = write_report(
+        runs,
+        out=out,
+        where=where or (),
+        labels=labels,
+        rename=rename or (),
+        published=published,
+        videos=videos,
+    )
+    paths = {"report": str(written.page), "files": list(map(str, written.files))}
+    show_line(paths, as_json, f"Report: {written.page}\nTables and charts: {written.folder}")

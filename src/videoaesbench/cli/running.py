@@ -7,7 +7,15 @@ from typing import Annotated, Any
 import typer
 
 from videoaesbench.cli import options as o
-from videoaesbench.cli.output import GATE_FAILED, INCOMPLETE, leave, prints_aside, say, show
+from videoaesbench.cli.output import (
+    GATE_FAILED,
+    INCOMPLETE,
+    leave,
+    prints_aside,
+    say,
+    show,
+    show_results,
+)
 from videoaesbench.errors import GateFailed
 from videoaesbench.tasks.quiz.config import RescoreConfig, RunConfig, ScoreConfig
 
@@ -66,7 +74,6 @@ def rescore(
 
 def _show_work(work: Callable[[], object], as_json: bool) -> None:
     from videoaesbench.api.results import Comparison, Result
-    from videoaesbench.report.terminal import print_comparison, print_summary
     from videoaesbench.runs.folder import REPORT
 
     gate = None
@@ -75,15 +82,13 @@ def _show_work(work: Callable[[], object], as_json: bool) -> None:
             result = work()
     except GateFailed as failed:
         result, gate = failed.result, failed
+    assert isinstance(result, Result | Comparison)
+    show_results(result, as_json)
     if isinstance(result, Result):
-        show(result.summary, as_json, print_summary)
-        for note in result.summary["notes"] if as_json else ():  # The table has them too.
+        for note in result.notes if as_json else ():  # The table has them too.
             say(note)
         say(f"Report: {result.folder / REPORT}")
-    else:
-        assert isinstance(result, Comparison)
-        show(result.summary, as_json, print_comparison)
     if gate:
         leave(f"Failed: {gate}", GATE_FAILED)
-    if not result.summary["complete"]:
+    if not result.complete:
         raise typer.Exit(INCOMPLETE)

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from concurrent.futures import Future
 from typing import Any
 
+from videoaesbench.analysis.scores import Score
 from videoaesbench.api.sets import select, whole_set
 from videoaesbench.grading.controls import Control
 from videoaesbench.models.base import Part
@@ -45,7 +46,7 @@ class Exam:
         return nothing
 
 
-def with_interval(name: str, figure: Mapping[str, Any]) -> dict[str, float | None]:
-    """One of a summary's figures as plain numbers, which is all that a harness can show."""
-    low, high = figure["ci95"] or (None, None)
-    return {name: figure["accuracy"], f"{name}_ci_low": low, f"{name}_ci_high": high}
+def with_interval(name: str, score: Score) -> dict[str, float | None]:
+    """One of a summary's scores as plain numbers, which is all that a harness can show."""
+    low, high = score.ci95 or (None, None)
+    return {name: score.accuracy, f"{name}_ci_low": low, f"{name}_ci_high": high}

@@ -47,13 +47,13 @@ def figures() -> Metric:
         judges = facts["judges"]
         summary = summarise(questions, grades, judges=judges)
         return {
-            **(with_interval("overall", summary["overall"]) if judges else {}),
-            **with_interval("closed", summary["closed"]),
-            "exact_match": summary["exact_match"]["accuracy"],
+            **(with_interval("overall", summary.headline) if judges else {}),
+            **with_interval("closed", summary.closed),
+            "exact_match": summary.exact_match.accuracy,
             **{
-                f"{field}:{name}": figure["accuracy"]
+                f"{field}:{name}": score.accuracy
                 for field in SLICES
-                for name, figure in summary[f"by_{field}"].items()
+                for name, score in summary.by(field).items()
             },
         }
 

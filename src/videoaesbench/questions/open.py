@@ -10,6 +10,7 @@ from typing import Any
 from videoaesbench.errors import InputError
 from videoaesbench.questions.cells import quoted
 from videoaesbench.questions.columns import checked_fields
+from videoaesbench.questions.dimensions import as_labelled, hub_set_of
 from videoaesbench.questions.nesting import Unnester
 from videoaesbench.questions.question import Question
 from videoaesbench.questions.question_set import QuestionSet
@@ -47,6 +48,8 @@ def open_set(
         found = _from_hub(data, given, fields, need_videos)
     elif isinstance(data, str | os.PathLike):
         found = _from_file(Path(data), given, fields, need_videos)
+        if original := hub_set_of(found):
+            found = as_labelled(_from_hub(original, given, {}, need_videos), found)
     else:
         found = _from_sequence(data, given, fields, need_videos)
     names = found.folders.names or [name for question in found for name in question.videos]

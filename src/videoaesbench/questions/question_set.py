@@ -75,7 +75,7 @@ class QuestionSet(Sequence[Question]):
             return self.questions[index]
         ends = [index.start, index.stop, *([index.step] if index.step else [])]
         by = ":".join("" if end is None else str(end) for end in ends)
-        return self._narrowed(self.questions[index], (), f"questions[{by}]")
+        return self.narrowed(self.questions[index], (), f"questions[{by}]")
 
     def __iter__(self) -> Iterator[Question]:
         return iter(self.questions)
@@ -154,12 +154,12 @@ class QuestionSet(Sequence[Question]):
             chosen = chosen._matching(name, values)
         if sample is not None:  # It stands for all of them, so every bad row still matters.
             by = f"sample of {sample}" + (f" with seed {seed}" if seed else "")
-            chosen = chosen._narrowed(sample_of(chosen, sample, seed), chosen.bad_rows, by)
+            chosen = chosen.narrowed(sample_of(chosen, sample, seed), chosen.bad_rows, by)
         if limit is not None and limit <= len(chosen):
             last = chosen[limit - 1].id
             end = self.row_ids.index(last) if chosen.bad_rows else 0
             before = [row for row in chosen.bad_rows if row.position < end]
-            chosen = chosen._narrowed(chosen.questions[:limit], before, f"first {limit}")
+            chosen = chosen.narrowed(chosen.questions[:limit], before, f"first {limit}")
         if skip_problems or self.official:
             return replace(
                 chosen, bad_rows=tuple(replace(r, skipped=True) for r in chosen.bad_rows)
@@ -169,7 +169,7 @@ class QuestionSet(Sequence[Question]):
     def require_valid(self) -> Self:
         return self.select()
 
-    def _narrowed(self, kept: Sequence[Question], bad_rows: Sequence[BadRow], by: str) -> Self:
+    def narrowed(self, kept: Sequence[Question], bad_rows: Sequence[BadRow], by: str) -> Self:
         ids = {question.id for question in kept}
         dropped = tuple(question for question in self if question.id not in ids)
         narrower = bool(dropped) or len(bad_rows) < len(self.bad_rows)
@@ -210,7 +210,7 @@ class QuestionSet(Sequence[Question]):
         bad = [_texts(row.known[name]) if name in row.known else [] for row in self.bad_rows]
         seen = Counter(text for texts in good + bad for text in texts)
         matches = {match for value in values for match in _matches(name, value, seen)}
-        return self._narrowed(
+        return self.narrowed(
             [q for q, texts in zip(self, good, strict=True) if matches.intersection(texts)],
             [
                 row

@@ -1,14 +1,25 @@
-"""Results as HTML for a notebook, and the choice of tables for a quick look."""
+"""Results at a glance, for a terminal or a notebook."""
 
 import html
-from collections.abc import Iterable
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 from videoaesbench.analysis.comparison import Comparison
-from videoaesbench.analysis.summary import Summary
-from videoaesbench.report.comparison_tables import comparison_tables
-from videoaesbench.report.run_tables import run_tables
-from videoaesbench.report.table import Table, to_html
-from videoaesbench.report.words import headline_sentence, warnings
+from videoaesbench.analysis.findings import LEADING
+from videoaesbench.report.run_tables import SCORE, cells, threshold_table
+from videoaesbench.report.table import Column, Table, to_html
+from videoaesbench.report.words import (
+    SHORT_LABELS,
+    cost_sentence,
+    headline_sentence,
+    label,
+    rank_labels,
+    set_name,
+    titled,
+    warnings,
+)
+from videoaesbench.tasks.quiz.run import Run
+from videoaesbench.text import plural
 
 _STYLE = (
     "<style>.videoaesbench caption{caption-side:top;text-align:left;font-weight:600;"
@@ -17,30 +28,67 @@ _STYLE = (
 )
 
 
-def brief_run_tables(summary: Summary) -> list[Table]:
-    return [t for key, t in run_tables(summary).items() if key not in ("rules", "probe_curves")]
+@dataclass(frozen=True)
+class Brief:
+    headline: Sequence[str]
+    tables: Sequence[Table]
+    findings: Sequence[str]
+    warnings: Sequence[str]
+
+    def to_html(self) -> str:
+        def paragraphs(*sentences: str) -> str:
+            return "".join(f"<p>{html.escape(sentence)}</p>" for sentence in sentences)
+
+        body = paragraphs(*self.headline) + "".join(map(to_html, self.tables))
+        body += paragraphs(*self.findings, *self.warnings)
+        # The last two classes stop a notebook from typesetting text between dollar signs.
+        return f'<div class="videoaesbench tex2jax_ignore mathjax_ignore">{_STYLE}{body}</div>'
 
 
-def brief_comparison_tables(comparison: Comparison) -> list[Table]:
-    tables = comparison_tables(comparison)
-    return [
-        tables[key]
-        for key in ("leaderboard", "pairs", "controls", "thresholds", "differences")
-        if key in tables
+def run_brief(run: Run) -> Brief:
+    summary, settings = run.scores, run.info.settings
+    rows = [
+        [label(name), *cells(score), score.chance]
+        for name, score in (*summary.by_type.items(), *summary.by_aspect.items())
     ]
+    columns = [Column(""), *SCORE, Column("Chance", "percent")]
+    tables = [Table("slices", "By type and aspect", columns, rows), threshold_table(summary)]
+    heading = f"{settings.name or settings.model} on {set_name(run.info.data)}"
+    return Brief(
+        [titled(heading, summary, dimensions=True, subset=False), headline_sentence(summary)],
+        [table for table in tables if table.rows],
+        [cost_sentence(run.usage)] * bool(run.usage.calls),
+        warnings(run),
+    )
 
 
-def summary_html(summary: Summary) -> str:
-    return _notebook([headline_sentence(summary), *warnings(summary)], brief_run_tables(summary))
-
-
-def comparison_html(comparison: Comparison) -> str:
-    sentences = [*comparison.findings, *comparison.caveats]
-    return _notebook(sentences, brief_comparison_tables(comparison))
-
-
-def _notebook(sentences: Iterable[str], tables: Iterable[Table]) -> str:
-    body = "".join(f"<p>{html.escape(sentence)}</p>" for sentence in sentences)
-    body += "".join(map(to_html, tables))
-    # The last two classes stop a notebook from typesetting text between dollar signs.
-    return f'<div class="videoaesbench tex2jax_ignore mathjax_ignore">{_STYLE}{body}</div>'
+def comparison_brief(comparison: Comparison) -> Brief:
+    ranks, types = rank_labels(comparison), comparison.by_type
+    priced = any(standing.cost is not None for standing in comparison.ranking)
+    columns = [
+        Column("Rank", short="#"),
+        Column("Run"),
+        *(Column(label(kind), "percent", short=SHORT_LABELS[kind]) for kind in types),
+        Column("Closed" if comparison.closed_only else "Overall", "percent"),
+        Column("95% interval", "interval"),
+        *[Column("US$", "dollars")] * priced,
+    ]
+    rows = [
+        [
+            ranks[own.name],
+            own.shown,
+            *(kind.scores[own.name].accuracy for kind in types.values()),
+            own.accuracy,
+            own.ci95,
+            *[own.cost] * priced,
+        ]
+        for own in comparison.ranking
+    ]
+    heading = f"{len(comparison.runs)} runs on {plural(comparison.n, 'common question')}"
+    costs = [own.cost or 0 for own in comparison.ranking]
+    return Brief(
+        [titled(heading, comparison) + f", US${sum(costs):,.2f} in all" * priced],
+        [Table("leaderboard", "Leaderboard", columns, rows)],
+        comparison.findings[:LEADING],
+        comparison.caveats,
+    )

@@ -1,16 +1,27 @@
 """Which charts a run or a comparison has."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import islice
 
+from videoaesbench.analysis.ablation import frame_ablations
 from videoaesbench.analysis.comparison import Comparison
 from videoaesbench.analysis.findings import MEASURES
+from videoaesbench.analysis.matching import ScoredRun
 from videoaesbench.analysis.scores import Score
 from videoaesbench.analysis.summary import Summary
 from videoaesbench.questions.taxonomy import SLICES
 from videoaesbench.report.drawing import SERIES, Chart
-from videoaesbench.report.plots import DotRow, Inks, Mark, curve_plot, dot_plot
+from videoaesbench.report.plots import (
+    DotRow,
+    Inks,
+    Mark,
+    curve_plot,
+    dot_plot,
+    frames_plot,
+    series_that_fit,
+)
 from videoaesbench.report.run_tables import AUDIT_CASES
-from videoaesbench.report.words import headline_name, label, rank_labels, short_names, titled
+from videoaesbench.report.words import headline_name, label, rank_labels, titled
 
 
 def run_charts(summary: Summary) -> dict[str, Chart]:
@@ -29,27 +40,37 @@ def run_charts(summary: Summary) -> dict[str, Chart]:
     return {chart.key: chart for chart in charts}
 
 
-def comparison_charts(comparison: Comparison, summaries: Mapping[str, Summary]) -> dict[str, Chart]:
-    inks, ranks = inks_of(comparison), rank_labels(comparison)
-    short = short_names(comparison.runs)
-    legend = {short[name]: ink for name, ink in inks.items()}
+def comparison_charts(comparison: Comparison, runs: Sequence[ScoredRun]) -> dict[str, Chart]:
+    inks, ranks, shown = inks_of(comparison), rank_labels(comparison), comparison.shown()
     board = [
-        DotRow(f"{ranks[name]} · {short[name]}", score.n, [_mark(score, inks.get(name, "soft"))])
-        for name, score in zip(ranks, comparison.ranking, strict=True)
+        DotRow(
+            f"{ranks[own.name]} · {own.shown}" if own.rank else own.shown,
+            own.n,
+            [_mark(own, inks.get(own.name, "soft"))],
+        )
+        for own in comparison.ranking
     ]
     charts = [dot_plot("leaderboard", titled("Leaderboard", comparison), board, {})]
-    best = f", best {len(inks)} runs" if len(inks) < len(summaries) else ""
-    for field in SLICES:
-        rows = [
-            DotRow(label(value), own.pairs[0].n, [_mark(own.scores[n], inks[n]) for n in inks])
-            for value, own in comparison.by(field).items()
-        ]
-        if rows:
-            title = titled(f"By {field}{best}", comparison, dimensions=field == "dimension")
-            charts.append(dot_plot(f"by_{field}", title, rows, legend))
-    charts += _controls(comparison, inks, short)
-    charts += _probes({short[name]: summaries[name] for name in inks}, legend)
+    charts += (_slices(comparison, field) for field in SLICES if comparison.by(field))
+    charts += _controls(comparison, inks, shown)
+    if ablations := dict(islice(frame_ablations(comparison, runs).items(), len(SERIES))):
+        charts.append(frames_plot(titled("Score against frames", comparison), ablations))
+    summaries = {shown[run.name]: run.summary for run in runs if run.name in inks}
+    charts += _probes(summaries, {shown[name]: ink for name, ink in inks.items()})
     return {chart.key: chart for chart in charts}
+
+
+def _slices(comparison: Comparison, field: str) -> Chart:
+    """As many of the best runs as fit a page."""
+    slices, shown = comparison.by(field), comparison.shown()
+    inks = dict(islice(inks_of(comparison).items(), series_that_fit(len(slices))))
+    rows = [
+        DotRow(label(value), own.pairs[0].n, [_mark(own.scores[name], inks[name]) for name in inks])
+        for value, own in slices.items()
+    ]
+    best = f", best {len(inks)} of {len(shown)} runs" if len(inks) < len(shown) else ""
+    title = titled(f"By {field}{best}", comparison, dimensions=field == "dimension")
+    return dot_plot(f"by_{field}", title, rows, {shown[name]: ink for name, ink in inks.items()})
 
 
 def inks_of(comparison: Comparison) -> Inks:
@@ -77,31 +98,29 @@ def _audit(summary: Summary) -> Iterator[Chart]:
         yield dot_plot("audit", titled("Judge audit, % passed", summary, scores=False), rows, inks)
 
 
-def _controls(comparison: Comparison, inks: Inks, short: Mapping[str, str]) -> Iterator[Chart]:
-    losses = comparison.controls
-    if not losses:
+def _controls(comparison: Comparison, inks: Inks, shown: Mapping[str, str]) -> Iterator[Chart]:
+    places = {name: place for place, name in enumerate(shown)}
+    effects = sorted(comparison.controls, key=lambda effect: places[effect.run])
+    if not effects:
         return
     rows = [
         DotRow(
-            MEASURES[control].capitalize(),
-            own[0].n,
-            [Mark(x.difference, x.ci95, inks.get(x.run, "soft"), 0) for x in own],
+            f"{MEASURES[own.control].capitalize()}: {shown[own.run]}",
+            own.n,
+            [Mark(own.difference, own.ci95, inks.get(own.run, "soft"), 0)],
         )
-        for control in MEASURES
-        if (own := [loss for loss in losses if loss.control == control])
+        for own in effects
     ]
-    widest = max(abs(bound) for loss in losses for bound in loss.ci95)
+    widest = max(abs(bound) for effect in effects for bound in effect.ci95)
     reach = next(edge for edge in (10, 20, 40, 60, 100) if edge >= widest)
-    legend = {short[loss.run]: inks.get(loss.run, "soft") for loss in losses}
-    whose = f"the score of {next(iter(legend))}" if len(legend) == 1 else "each score"
-    title = titled(f"Where {whose} comes from, in points", comparison)
-    yield dot_plot("controls", title, rows, legend, -reach, reach)
+    title = titled("Where the score comes from, in points", comparison)
+    yield dot_plot("controls", title, rows, {}, -reach, reach)
 
 
 def _probes(summaries: Mapping[str, Summary], inks: Inks) -> Iterator[Chart]:
     probed = {name: summary.probes for name, summary in summaries.items() if summary.probes}
-    labelled = [summaries[name] for name in probed if "questions" in summaries[name].model_labelled]
     for edit in sorted({edit for curves in probed.values() for edit in curves}):
         curves = {name: own[edit] for name, own in probed.items() if edit in own}
-        title = label(edit).replace("_", " ").capitalize() + " (model-labelled)" * bool(labelled)
+        title = label(edit).replace("_", " ").capitalize()
+        title = titled(title, summaries[next(iter(curves))], scores=len(summaries) == 1)
         yield curve_plot(f"probe_{edit}", title, curves, inks)

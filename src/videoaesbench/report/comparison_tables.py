@@ -1,26 +1,31 @@
 """The tables of a comparison."""
 
 import json
+from collections.abc import Sequence
 
+from videoaesbench.analysis.ablation import frame_ablations
 from videoaesbench.analysis.comparison import Comparison, ControlEffect, Pair
 from videoaesbench.analysis.findings import MEASURES
+from videoaesbench.analysis.matching import ScoredRun
 from videoaesbench.questions.taxonomy import SLICES
 from videoaesbench.report.run_tables import INTERVAL, SCORE, cells
 from videoaesbench.report.table import Column, Table
-from videoaesbench.report.words import label, rank_labels, short_names, titled
+from videoaesbench.report.words import label, rank_labels, titled
 
+_MOST_RUNS = 8  # With more, the gaps within slices are too many to list.
 _GAP = (Column("Gap", "points"), INTERVAL, Column("p", "p"), Column("Real"))
 
 
-def comparison_tables(comparison: Comparison) -> dict[str, Table]:
+def comparison_tables(comparison: Comparison, runs: Sequence[ScoredRun]) -> dict[str, Table]:
     """Every table that has something to say, by key."""
     tables = [
         _leaderboard(comparison),
         _pairs(comparison),
         _controls(comparison),
         _thresholds(comparison),
+        _frames(comparison, runs),
         *(_slices(comparison, field) for field in SLICES),
-        *(_slice_gaps(comparison, field) for field in SLICES),
+        *(_slice_gaps(comparison, f) for f in SLICES if len(comparison.runs) <= _MOST_RUNS),
         _differences(comparison),
     ]
     return {table.key: table for table in tables if table.rows}
@@ -39,43 +44,61 @@ def _gap(pair: Pair | ControlEffect) -> list[object]:
 
 
 def _leaderboard(comparison: Comparison) -> Table:
-    ranks = rank_labels(comparison)
+    ranks, ranking = rank_labels(comparison), comparison.ranking
+    tied = " Runs marked = are tied." * any("=" in rank for rank in ranks.values())
     return Table(
         "leaderboard",
         titled("Leaderboard", comparison),
         [Column("Rank"), Column("Run"), *SCORE],
-        [[ranks[entry.name], entry.name, *cells(entry)] for entry in comparison.ranking],
-        "Runs marked = are tied." if any("=" in rank for rank in ranks.values()) else "",
+        [[ranks[own.name], own.shown, *cells(own)] for own in ranking],
+        f"Accuracy in percent on the questions that every run scored.{tied}",
+        breaks=[row for row, own in enumerate(ranking) if not own.rank][:1],
     )
 
 
 def _pairs(comparison: Comparison) -> Table:
+    shown = comparison.shown()
     return Table(
         "pairs",
         titled("Gaps between runs", comparison),
         [Column("A"), Column("B"), *_GAP],
-        [[pair.a, pair.b, *_gap(pair)] for pair in comparison.pairs],
+        [[shown[pair.a], shown[pair.b], *_gap(pair)] for pair in comparison.pairs],
         "Gap is B minus A, in points. p is corrected for many comparisons; the interval is not.",
     )
 
 
 def _controls(comparison: Comparison) -> Table:
+    shown = comparison.shown()
     return Table(
         "controls",
         titled("Where the score comes from", comparison),
         [Column("Run"), Column("Points from"), *_GAP],
-        [[loss.run, MEASURES[loss.control], *_gap(loss)] for loss in comparison.controls],
+        [[shown[own.run], MEASURES[own.control], *_gap(own)] for own in comparison.controls],
+        "Each model against itself under a control, in points.",
     )
 
 
 def _thresholds(comparison: Comparison) -> Table:
-    by_run = comparison.thresholds
+    by_run, shown = comparison.thresholds, comparison.shown()
     edits = dict.fromkeys(edit for own in by_run.values() for edit in own)
     return Table(
         "thresholds",
-        "Smallest change noticed",
+        titled("Smallest change noticed", comparison),
         [Column("Edit"), Column("Run"), Column("Smallest change")],
-        [[label(e), run, own[e]] for e in edits for run, own in by_run.items() if e in own],
+        [[label(e), shown[run], own[e]] for e in edits for run, own in by_run.items() if e in own],
+    )
+
+
+def _frames(comparison: Comparison, runs: Sequence[ScoredRun]) -> Table:
+    return Table(
+        "frames",
+        titled("Score against frames", comparison),
+        [Column("Model"), Column("Frames", "count"), *SCORE],
+        [
+            [name, frames, *cells(score)]
+            for name, scores in frame_ablations(comparison, runs).items()
+            for frames, score in scores.items()
+        ],
     )
 
 
@@ -86,7 +109,7 @@ def _slices(comparison: Comparison, field: str) -> Table:
         titled(f"By {field}", comparison, dimensions=field == "dimension"),
         [Column(field.capitalize()), Column("Run"), *SCORE],
         [
-            [label(name), entry.name, *cells(own.scores[entry.name])]
+            [label(name), entry.shown, *cells(own.scores[entry.name])]
             for name, own in comparison.by(field).items()
             for entry in comparison.ranking
         ],
@@ -94,12 +117,13 @@ def _slices(comparison: Comparison, field: str) -> Table:
 
 
 def _slice_gaps(comparison: Comparison, field: str) -> Table:
+    shown = comparison.shown()
     return Table(
         f"gaps_by_{field}",
         titled(f"Gaps by {field}", comparison, dimensions=field == "dimension"),
         [Column(field.capitalize()), Column("A"), Column("B"), Column("n", "count"), *_GAP],
         [
-            [label(name), pair.a, pair.b, pair.n, *_gap(pair)]
+            [label(name), shown[pair.a], shown[pair.b], pair.n, *_gap(pair)]
             for name, own in comparison.by(field).items()
             for pair in own.pairs
         ],
@@ -107,32 +131,14 @@ def _slice_gaps(comparison: Comparison, field: str) -> Table:
     )
 
 
-def score_grid(comparison: Comparison, field: str) -> Table:
-    """A column for each run, as papers print their results."""
-    names = [entry.name for entry in comparison.ranking]
-    headers = short_names(names).values()
-    return Table(
-        f"grid_by_{field}",
-        titled(f"Scores by {field}", comparison, dimensions=field == "dimension"),
-        [
-            Column(field.capitalize()),
-            Column("n", "count"),
-            *(Column(h, "percent") for h in headers),
-        ],
-        [
-            [label(name), own.pairs[0].n, *(own.scores[n].accuracy for n in names)]
-            for name, own in comparison.by(field).items()
-        ],
-    )
-
-
 def _differences(comparison: Comparison) -> Table:
+    shown = comparison.shown()
     return Table(
         "differences",
         "Settings that differ",
         [Column("Setting"), Column("Run"), Column("Value")],
         [
-            [setting, run, setting_text(value)]
+            [setting, shown[run], setting_text(value)]
             for setting, values in comparison.differences.items()
             for run, value in values.items()
         ],

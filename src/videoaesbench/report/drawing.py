@@ -21,6 +21,7 @@ INKS = {"ink": "#1b1d21", "soft": "#61666f", "track": "#e4e4e7"} | {
     f"s{index}": colour for index, colour in enumerate(SERIES)
 }
 _MARGIN = 14
+_COLUMN = 228  # On paper, a chart is this many points wide: one column of two.
 
 
 @dataclass(frozen=True)
@@ -64,7 +65,7 @@ class Chart:
     title: str
     height: float
     shapes: Sequence[Shape]
-    width: float = 440  # On paper.
+    width: float = 440  # In pixels, on paper.
 
 
 def inline_svg(chart: Chart) -> str:
@@ -87,7 +88,8 @@ def to_svg(chart: Chart) -> str:
         for shape in [*title, *chart.shapes]
     )
     return (
-        f'<svg xmlns="http://www.w3.org/2000/svg" width="{width:g}" height="{height:g}" '
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="{_COLUMN}pt" '
+        f'height="{height * _COLUMN / width:.1f}pt" '
         f'viewBox="0 0 {width:g} {height:g}" font-family="Helvetica, Arial, sans-serif">\n'
         f'<title>{_xml(chart.title)}</title>\n<rect width="100%" height="100%" fill="#fff"/>\n'
         f'<g transform="translate({_MARGIN} {top:g})">\n{body}\n</g>\n</svg>\n'
@@ -140,8 +142,11 @@ def to_pdf(chart: Chart) -> bytes:
         pdfmetrics.registerFont(TTFont(font, f"{font}.ttf"))
     title, top = _title(chart)
     size, file = (chart.width + 2 * _MARGIN, chart.height + top + _MARGIN), io.BytesIO()
-    canvas = Canvas(file, size, invariant=True, initialFontName="Vera")  # type: ignore[arg-type]
+    scale = _COLUMN / size[0]
+    page = (_COLUMN, size[1] * scale)
+    canvas = Canvas(file, page, invariant=True, initialFontName="Vera")  # type: ignore[arg-type]
     canvas.setTitle(one_line(chart.title))
+    canvas.scale(scale, scale)
     canvas.translate(_MARGIN, size[1] - top)
     canvas.setLineCap(1)
     write = {

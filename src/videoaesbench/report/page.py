@@ -6,36 +6,36 @@ from pathlib import Path
 
 from markupsafe import Markup
 
-from videoaesbench.analysis.comparison import Comparison
+from videoaesbench.analysis.findings import LEADING
 from videoaesbench.analysis.matching import flatten
 from videoaesbench.files import write_atomic
 from videoaesbench.report import words
 from videoaesbench.report.charts import inks_of
 from videoaesbench.report.comparison_tables import setting_text
-from videoaesbench.report.contents import contents_of
-from videoaesbench.report.question_data import question_data
+from videoaesbench.report.contents import Contents
+from videoaesbench.report.question_data import link, question_data
 from videoaesbench.report.templates import asset, template
 from videoaesbench.tasks.quiz.run import Run
 
 MOST_BYTES = 24_000_000
 
 
-def write_report(runs: Sequence[Run], out: Path) -> None:
-    contents = contents_of(runs)
+def write_page(contents: Contents, out: Path, files: Sequence[Path] = ()) -> None:
+    """`files` are the exports that it links to."""
+    comparison = contents.comparison
     # The scores are laid out first, and the questions get the room that is left.
     scores = template("scores.html", words=words).render(
         **vars(contents),
-        several=len(runs) > 1,
+        leading=LEADING,
         probes=[key for key in contents.main.charts if key.startswith("probe_")],
-        inks=inks_of(contents.main.results)
-        if isinstance(contents.main.results, Comparison)
-        else {},
+        inks=inks_of(comparison) if comparison else {},
+        files=_links(files, out.parent),
     )
     room = max(MOST_BYTES - len(scores.encode(errors="backslashreplace")), MOST_BYTES // 10)
-    data, notes = question_data(contents.runs, out.parent, room)
-    page = template("page.html", words=words, settings=_settings).render(
+    data, notes = question_data(contents.entries, out.parent, room)
+    page = template("page.html", settings=_settings).render(
         **vars(contents),
-        several=len(runs) > 1,
+        has_files=bool(files),
         scores=Markup(scores),
         data=Markup(data),
         notes=notes,
@@ -43,6 +43,14 @@ def write_report(runs: Sequence[Run], out: Path) -> None:
         script=asset("questions.js"),
     )
     write_atomic(out, page)
+
+
+def _links(files: Sequence[Path], folder: Path) -> dict[str, dict[str, str | None]]:
+    """By each file's stem, and then by its suffix."""
+    links: dict[str, dict[str, str | None]] = {}
+    for path in files:
+        links.setdefault(path.stem, {})[path.suffix] = link(path, folder)
+    return links
 
 
 def _settings(run: Run) -> dict[str, dict[str, str]]:

@@ -9,13 +9,13 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-from videoaesbench.analysis.matching import same_question
+from videoaesbench.analysis.matching import ScoredRun, same_question
 from videoaesbench.grading.grade import Grade, Status
 from videoaesbench.questions.question import Question, spelt
 from videoaesbench.questions.taxonomy import SLICES
+from videoaesbench.report.contents import Entry
 from videoaesbench.report.thumbnails import ContactSheet, SampledVideo, is_unchanged, load_sheets
-from videoaesbench.report.words import label, short_names
-from videoaesbench.tasks.quiz.comparing import scored_runs
+from videoaesbench.report.words import label
 from videoaesbench.tasks.quiz.plan import frames_shown
 from videoaesbench.tasks.quiz.run import RESULTS, Run
 from videoaesbench.text import plural
@@ -35,16 +35,17 @@ class AnsweredQuestion:
     answers: dict[int, tuple[Question, Grade]]  # By the run's place.
 
 
-def question_data(runs: Mapping[str, Run], folder: Path, room: int) -> tuple[str, list[str]]:
+def question_data(entries: Sequence[Entry], folder: Path, room: int) -> tuple[str, list[str]]:
     """JSON for a script element of at most `room` bytes, and what had to be left out.
 
     `folder` is where the page will lie.
     """
+    runs = {entry.scored.label: entry.run for entry in entries}
     listed = list(runs.values())
     clips = {clip for run in listed for clip in run.videos.values()}
     files = {c.digest: c.path for c in sorted(clips, key=str) if is_unchanged(c)}
-    links = {digest: _link(path, folder) for digest, path in files.items()}
-    items = _items(runs)
+    links = {digest: link(path, folder) for digest, path in files.items()}
+    items = _items([entry.scored for entry in entries])
     words, kept, notes = _fit(items, listed, links, room)
 
     wanted = [
@@ -68,10 +69,9 @@ def question_data(runs: Mapping[str, Run], folder: Path, room: int) -> tuple[str
 
 def _pictures(runs: Mapping[str, Run], sheets: Mapping[SampledVideo, ContactSheet]) -> str:
     numbers = {source: number for number, source in enumerate(sheets)}
-    short = short_names(list(runs))
     return _embed(
         {
-            "runs": [_describe(short[name], run, sheets, numbers) for name, run in runs.items()],
+            "runs": [_describe(name, run, sheets, numbers) for name, run in runs.items()],
             "sheets": [vars(sheet) for sheet in sheets.values()],
         }
     )
@@ -86,7 +86,7 @@ def _size(text: str) -> int:
     return len(text.encode(errors="backslashreplace"))
 
 
-def _link(path: Path, folder: Path) -> str | None:
+def link(path: Path, folder: Path) -> str | None:
     try:
         relative = Path(os.path.relpath(path.resolve(), folder.resolve()))
     except ValueError:  # Another drive, on Windows.
@@ -94,17 +94,14 @@ def _link(path: Path, folder: Path) -> str | None:
     return quote(os.fsencode(relative.as_posix()))
 
 
-def _items(runs: Mapping[str, Run]) -> list[AnsweredQuestion]:
+def _items(sides: Sequence[ScoredRun]) -> list[AnsweredQuestion]:
     """Every question of any run. One id can name different questions in different runs."""
-    sides = scored_runs(list(runs.values()))
     by_id: dict[str, list[AnsweredQuestion]] = {}
-    for place, run in enumerate(runs.values()):
+    for place, run in enumerate(sides):
         for question, grade in zip(run.questions, run.grades, strict=True):
             versions = by_id.setdefault(question.id, [])
             for item in versions:
-                if same_question(
-                    [item.question, question], [sides[min(item.answers)], sides[place]]
-                ):
+                if same_question([item.question, question], [sides[next(iter(item.answers))], run]):
                     item.answers[place] = (question, grade)
                     break
             else:
@@ -169,7 +166,7 @@ def _words(
             "key": text(spelt(item.question.answer)),
             "tags": [text(_tag(item, field)) for field in SLICES],
             "videos": [text(video) for video in item.question.videos],
-            "clips": [text(link) for link in _clips(item, runs, links)],
+            "clips": [text(clip) for clip in _clips(item, runs, links)],
             "grades": [
                 _answer(item, place, text) if place in item.answers else None
                 for place in range(len(runs))

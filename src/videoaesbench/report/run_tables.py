@@ -1,6 +1,6 @@
 """The tables of one run."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
 from videoaesbench.analysis.intervals import Estimate
 from videoaesbench.analysis.probes import RELIABLE
@@ -9,6 +9,7 @@ from videoaesbench.analysis.summary import Summary
 from videoaesbench.questions.taxonomy import SLICES
 from videoaesbench.report.table import Column, Table
 from videoaesbench.report.words import label, titled
+from videoaesbench.runs.usage import Usage
 
 N = Column("n", "share")
 INTERVAL = Column("95% interval", "interval")
@@ -31,7 +32,8 @@ def run_tables(summary: Summary) -> dict[str, Table]:
         _bias(summary),
         _rules(summary),
         *_judging(summary),
-        *_probes(summary),
+        threshold_table(summary),
+        _probe_curves(summary),
     ]
     return {table.key: table for table in tables if table.rows}
 
@@ -141,9 +143,9 @@ def _judging(summary: Summary) -> Iterator[Table]:
     )
 
 
-def _probes(summary: Summary) -> Iterator[Table]:
+def threshold_table(summary: Summary) -> Table:
     curves = summary.probes or {}
-    yield Table(
+    return Table(
         "thresholds",
         titled("Smallest change noticed", summary),
         [Column("Edit"), Column("n", "count"), Column("Smallest change")],
@@ -152,9 +154,13 @@ def _probes(summary: Summary) -> Iterator[Table]:
             for edit, curve in curves.items()
         ],
         f"Noticed: {RELIABLE:.0%} right or more at this strength and every greater one, "
-        "beyond luck or habit. Probes measure perception, not taste.",
+        "beyond luck or a fixed answer. Probes measure perception, not taste.",
     )
-    yield Table(
+
+
+def _probe_curves(summary: Summary) -> Table:
+    curves = summary.probes or {}
+    return Table(
         "probe_curves",
         titled("Probe accuracy by strength", summary),
         [Column("Edit"), Column("Strength", "number"), Column("Unit"), *SCORE, _CHANCE],
@@ -166,13 +172,15 @@ def _probes(summary: Summary) -> Iterator[Table]:
     )
 
 
-def cost_table(by_model: Mapping[str, Mapping[str, object]]) -> Table:
-    columns = {
-        "calls": Column("Calls", "count"),
-        "input_tokens": Column("Tokens in", "count"),
-        "output_tokens": Column("Tokens out", "count"),
-        "median_seconds": Column("Median s", "seconds"),
-        "cost": Column("US$", "dollars"),
-    }
-    rows = [[model, *(own.get(key) for key in columns)] for model, own in by_model.items()]
-    return Table("cost", "Cost", [Column("Model"), *columns.values()], rows)
+def cost_table(usage: Usage) -> Table:
+    columns = [
+        Column("Model"),
+        *(Column(name, "count") for name in ("Calls", "Tokens in", "Tokens out")),
+        Column("Median s", "seconds"),
+        Column("US$", "dollars"),
+    ]
+    rows = [
+        [model, own.calls, own.input_tokens, own.output_tokens, own.median_seconds, own.cost]
+        for model, own in usage.by_model.items()
+    ]
+    return Table("cost", "Cost", columns, rows)

@@ -1,12 +1,12 @@
-"""A table as data, and its forms in HTML, Markdown, LaTeX and CSV."""
+"""A table as data, and its forms in HTML, Markdown and CSV."""
 
 import csv
 import html
 import io
 import re
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal
 
 from videoaesbench.text import inert, one_line, printable
 
@@ -25,11 +25,16 @@ _NUMBERS: dict[str, Callable[[Any], str]] = {
 }
 _HALVES = {"share": ("", " of"), "interval": (" low", " high")}  # Two columns each in a CSV file.
 
+Emphasis = Literal["best", "tied"]
+
 
 @dataclass(frozen=True)
 class Column:
     header: str
     kind: str = "text"
+    short: str = ""  # The header where room is scarce.
+    group: str = ""  # In LaTeX, a header over several columns.
+    csv_only: bool = False
 
     @property
     def numeric(self) -> bool:
@@ -48,42 +53,55 @@ class Table:
     columns: Sequence[Column]
     rows: Sequence[Sequence[Any]]
     note: str = ""
+    emphasis: Mapping[tuple[int, int], Emphasis] = field(default_factory=dict)  # By row, column.
+    breaks: Sequence[int] = ()  # The rows that start a new section.
 
     def shown(self) -> list[list[str]]:
         """The cells as people read them."""
         return [[c.show(v) for c, v in zip(self.columns, row, strict=True)] for row in self.rows]
 
 
+def _printed(table: Table) -> list[tuple[int, Column]]:
+    return [(index, column) for index, column in enumerate(table.columns) if not column.csv_only]
+
+
 def to_html(table: Table) -> str:
-    def line(tag: str, cells: Sequence[str]) -> str:
-        return "".join(
-            f'<{tag} class="{column.kind}{" num" * column.numeric}">{html.escape(cell)}</{tag}>'
-            for column, cell in zip(table.columns, cells, strict=True)
-        )
+    def line(tag: str, cells: Sequence[str], row: int = -1) -> str:
+        inside = ""
+        for index, column in _printed(table):
+            classes = [column.kind, "num" * column.numeric, table.emphasis.get((row, index))]
+            names = " ".join(filter(None, classes))
+            inside += f'<{tag} class="{names}">{html.escape(cells[index])}</{tag}>'
+        return f'<tr class="break">{inside}</tr>' if row in table.breaks else f"<tr>{inside}</tr>"
 
     head = line("th", [printable(column.header) for column in table.columns])
-    body = "".join(f"<tr>{line('td', cells)}</tr>" for cells in table.shown())
+    body = "".join(line("td", cells, row) for row, cells in enumerate(table.shown()))
     note = f'<p class="note">{html.escape(table.note)}</p>' if table.note else ""
     return (
         f'<div class="table" data-table="{html.escape(table.key)}"><table>'
-        f"<caption>{html.escape(table.title)}</caption><thead><tr>{head}</tr></thead>"
+        f"<caption>{html.escape(table.title)}</caption><thead>{head}</thead>"
         f"<tbody>{body}</tbody></table></div>{note}"
     )
 
 
 def to_markdown(table: Table) -> str:
-    def line(cells: Sequence[str]) -> str:
+    def line(cells: Iterable[str]) -> str:
         return f"| {' | '.join(cells)} |\n"
 
-    body = (
-        [cell if c.numeric else _markdown(cell) for c, cell in zip(table.columns, row, strict=True)]
-        for row in table.shown()
-    )
+    def cell(text: str, row: int, column: int) -> str:
+        marked = {"best": f"**{text}**", "tied": f"<ins>{text}</ins>", None: text}
+        numeric = table.columns[column].numeric
+        return marked[table.emphasis.get((row, column))] if numeric else _markdown(text)
+
+    columns = _printed(table)
     return (
         f"### {_markdown(table.title)}\n\n"
-        + line([_markdown(column.header) for column in table.columns])
-        + line(["---:" if column.numeric else "---" for column in table.columns])
-        + "".join(map(line, body))
+        + line(_markdown(column.header) for _, column in columns)
+        + line("---:" if column.numeric else "---" for _, column in columns)
+        + "".join(
+            line(cell(cells[index], row, index) for index, _ in columns)
+            for row, cells in enumerate(table.shown())
+        )
         + (f"\n{_markdown(table.note)}\n" if table.note else "")
     )
 
@@ -93,55 +111,22 @@ def _markdown(text: str) -> str:
     return html.escape(escaped, quote=False)
 
 
-_LATEX = str.maketrans(
-    {mark: f"\\{mark}" for mark in "&%$#_{}"}
-    | {
-        "\\": r"\textbackslash{}",
-        "~": r"\textasciitilde{}",
-        "^": r"\textasciicircum{}",
-        "<": r"\textless{}",
-        ">": r"\textgreater{}",
-        "|": r"\textbar{}",
-        # After a line break, these would be read as its options.
-        "[": "{[}",
-        "]": "{]}",
-        "*": "{*}",
-        "–": "--",
-    }
-)
-
-
-def to_latex(table: Table) -> str:
-    def escape(text: str) -> str:
-        return one_line(text, 2000).translate(_LATEX)
-
-    def line(cells: Sequence[str]) -> str:
-        return f"    {' & '.join(map(escape, cells))} \\\\\n"
-
-    layout = "".join("r" if column.numeric else "l" for column in table.columns)
-    return (
-        "% Needs \\usepackage{booktabs}\n\\begin{table}\n  \\centering\n"
-        f"  \\caption{{{escape(f'{table.title}. {table.note}')}}}\n"
-        f"  \\begin{{tabular}}{{{layout}}}\n    \\toprule\n"
-        + line([column.header for column in table.columns])
-        + "    \\midrule\n"
-        + "".join(map(line, table.shown()))
-        + "    \\bottomrule\n  \\end{tabular}\n\\end{table}\n"
-    )
-
-
 def to_csv(table: Table) -> str:
     """Numbers stay numbers. The title is a column, so that what it warns of travels along."""
     buffer = io.StringIO()
     writer = csv.writer(buffer)
     headers = [c.header + half for c in table.columns for half in _HALVES.get(c.kind, ("",))]
-    writer.writerow(map(inert, [*headers, "Table"]))
-    for row in table.rows:
+    kinds = {"best": "Best in", "tied": "Tied with the best in"} if table.emphasis else {}
+    writer.writerow(map(inert, [*headers, *kinds.values(), "Table"]))
+    for number, row in enumerate(table.rows):
         cells: list[object] = []
         for column, value in zip(table.columns, row, strict=True):
             if column.kind in _HALVES:
                 cells += value or (None, None)
             else:
                 cells.append(value if column.numeric or value is None else inert(str(value)))
+        for kind in kinds:
+            marked = (i for i in range(len(row)) if table.emphasis.get((number, i)) == kind)
+            cells.append(inert(", ".join(table.columns[index].header for index in marked)))
         writer.writerow([*cells, inert(table.title)])
     return buffer.getvalue()

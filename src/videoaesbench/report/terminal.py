@@ -1,59 +1,66 @@
-"""Results in a terminal. Everything is printed as `Text`, so nothing is read as markup."""
+"""Results in a terminal, on one screen. All is printed as `Text`, so nothing is read as markup."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
-from typing import Any
+from functools import partial
 
-from rich import box
-from rich.console import Console
-from rich.table import Column
+from rich.console import Console, Group, RenderableType
 from rich.table import Table as Grid
 from rich.text import Text
 
-from videoaesbench.analysis.comparison import Comparison
-from videoaesbench.analysis.summary import Summary
-from videoaesbench.jsonfiles import from_json, to_json
-from videoaesbench.questions.taxonomy import SLICES
-from videoaesbench.report.brief import brief_comparison_tables, brief_run_tables
-from videoaesbench.report.comparison_tables import score_grid
-from videoaesbench.report.run_tables import cost_table
+from videoaesbench.report.brief import Brief
 from videoaesbench.report.table import Table
-from videoaesbench.report.words import headline_sentence, set_name, warnings
-from videoaesbench.tasks.quiz.run import DataInfo
-from videoaesbench.text import one_line
+from videoaesbench.text import one_line, plural
 
+MOST_LINES = 26  # Which leaves room for where the report is, and for what a gate says.
 _MOST_ROWS = 40
-_MOST_COLUMNS = 4  # Of runs side by side, in 80 characters.
+_FEWEST_ROWS = 6  # Lines that a table keeps, however much else there is to say.
 
 
-def print_summary(stored: Mapping[str, Any], console: Console) -> None:
-    """The score comes last, where it is still on screen."""
-    summary = Summary.from_json(stored)
-    for table in brief_run_tables(summary):
-        print_table(table, console)
-    if "data" in stored:
-        if by_model := stored["usage"]["by_model"]:
-            print_table(cost_table(by_model), console)
-        control = f" ({summary.control} control)" if summary.control else ""
-        data = from_json(DataInfo, to_json(stored["data"]))
-        print_lines([f"{stored['model']}{control} on {set_name(data)}"], console)
-    print_lines([headline_sentence(summary)], console, "bold")
-    print_lines([*warnings(summary), *stored.get("notes", ())], console, "yellow")
+def as_text(brief: Brief) -> str:
+    console = Console(width=80, color_system=None, force_jupyter=False)
+    with console.capture() as capture:
+        print_brief(brief, console)
+    return capture.get().rstrip()
 
 
-def print_comparison(stored: Mapping[str, Any], console: Console) -> None:
-    comparison = from_json(Comparison, to_json(stored))
-    if len(comparison.runs) <= _MOST_COLUMNS:
-        for field in SLICES:
-            if len(comparison.by(field)) > 1:
-                print_table(score_grid(comparison, field), console)
-    for table in reversed(brief_comparison_tables(comparison)):
-        print_table(table, console)
-    bullets = Grid.grid(Column(), Column(overflow="fold"), padding=(0, 1))
-    for finding in comparison.findings:
-        bullets.add_row("-", Text(one_line(finding, 2000)))
-    console.print(bullets)
-    print_lines(comparison.caveats, console, "yellow")
+def print_brief(brief: Brief, console: Console) -> None:
+    """What needs attention has the first claim on the lines, then the tables, then the findings."""
+
+    def height(blocks: Sequence[RenderableType]) -> int:
+        return sum(len(console.render_lines(block, pad=False)) for block in blocks)
+
+    def most(
+        blocks: Callable[[int], list[RenderableType]], count: int, room: int
+    ) -> list[RenderableType]:
+        tries = (blocks(kept) for kept in range(min(count, room), 0, -1))
+        return next((own for own in tries if height(own) <= room), [])
+
+    head = [_text(line, "bold") for line in brief.headline]
+    lead = [_text(line) for line in brief.findings[:1]]
+    room = MOST_LINES - height([*head, *lead])
+    warnings = most(
+        lambda n: _warnings(brief.warnings, n), len(brief.warnings), room - _FEWEST_ROWS
+    )
+    room -= height(warnings)
+    tables: list[RenderableType] = []
+    for table in brief.tables:
+        tables += most(partial(_table, table), len(table.rows), room - 1 - height(tables))
+    tables += [""] * bool(tables)
+    later = brief.findings[1:]
+    lead += most(lambda n: [*map(_text, later[:n])], len(later), room - height(tables))
+    for block in (*head, *tables, *lead, *warnings):
+        console.print(block)
+
+
+def _text(sentence: str, style: str = "") -> RenderableType:
+    return Text(one_line(sentence, 480), style)
+
+
+def _warnings(warnings: Sequence[str], count: int) -> list[RenderableType]:
+    left = len(warnings) - count
+    more = [f"The report and --json have {plural(left, 'more warning')}."] * bool(left)
+    return [_text(line, "yellow") for line in (*warnings[:count], *more)]
 
 
 def print_lines(sentences: Iterable[str], console: Console, style: str = "") -> None:
@@ -62,25 +69,25 @@ def print_lines(sentences: Iterable[str], console: Console, style: str = "") -> 
 
 
 def print_table(table: Table, console: Console) -> None:
-    rows = replace(table, rows=table.rows[:_MOST_ROWS]).shown()
-    grid = Grid(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    print_lines([table.title], console, "bold")
+    console.print(Group(*_table(table, _MOST_ROWS)[1:]))
+    print_lines([table.note] * bool(table.note), console, "dim")
+    console.print()
+
+
+def _table(table: Table, count: int) -> list[RenderableType]:
+    rows = replace(table, rows=table.rows[:count]).shown()
+    grid = Grid(box=None, pad_edge=False, collapse_padding=True)
     for index, column in enumerate(table.columns):
         grid.add_column(
-            Text(one_line(column.header)),
+            Text(one_line(column.short or column.header)),
             justify="right" if column.numeric else "left",
             overflow="fold",
-            # Only words wrap. A run's name can head a column of numbers.
-            no_wrap=column.numeric and len(column.header) <= 12,
+            no_wrap=column.numeric,  # Only words wrap.
             min_width=max(len(row[index]) for row in rows) if column.numeric else None,
         )
     for row in rows:
         grid.add_row(*(Text(one_line(cell, 160)) for cell in row))
-    print_lines([table.title], console, "bold")
-    console.print(grid)
-    if len(table.rows) > _MOST_ROWS:
-        print_lines(
-            [f"--json has the other {len(table.rows) - _MOST_ROWS:,} rows."], console, "dim"
-        )
-    if table.note:
-        print_lines([table.note], console, "dim")
-    console.print()
+    left = len(table.rows) - count
+    more = [_text(f"The report and --json have {plural(left, 'more row')}.", "dim")] * (left > 0)
+    return ["", grid, *more]

@@ -1,16 +1,18 @@
 """Names and sentences that the terminal, the page and the exports share."""
 
-import re
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from videoaesbench.analysis.comparison import Comparison
-from videoaesbench.analysis.findings import doubts
+from videoaesbench.analysis.findings import doubts, subset_words
 from videoaesbench.analysis.intervals import Estimate
 from videoaesbench.analysis.scores import Score
 from videoaesbench.analysis.summary import Summary
 from videoaesbench.questions.taxonomy import SLICES
-from videoaesbench.tasks.quiz.run import DataInfo
+from videoaesbench.report.table import Column
+from videoaesbench.runs.usage import Usage
+from videoaesbench.tasks.quiz.run import DataInfo, Run
 from videoaesbench.text import one_line, plural
 
 _LABELS = {
@@ -22,6 +24,26 @@ _LABELS = {
     "aigc": "AI-made",
     "rgc": "Robot",
 }
+SHORT_LABELS = {
+    "single_choice": "Single",
+    "multiple_choice": "Multi",
+    "true_false": "T/F",
+    "open_ended": "Open",
+    "visual_form": "Form",
+    "visual_style": "Style",
+    "visual_affectiveness": "Affect",
+    "composition": "Comp.",
+    "elements_and_structure": "Elem.",
+    "shot_size": "Shot",
+    "depth_of_field": "Depth",
+    "visual_subject": "Subj.",
+    "lighting": "Light",
+    "visual_tone": "Tone",
+    "creativity": "Creat.",
+    "emotion": "Emot.",
+    "theme_and_communication": "Theme",
+    "viewer_interest": "Inter.",
+}
 
 
 def label(name: str) -> str:
@@ -30,38 +52,38 @@ def label(name: str) -> str:
 
 
 def titled(
-    title: str, results: Summary | Comparison, *, dimensions: bool = False, scores: bool = True
+    title: str,
+    results: Summary | Comparison,
+    *,
+    dimensions: bool = False,
+    scores: bool = True,
+    subset: bool = True,
 ) -> str:
     """Add what a reader of this table or chart alone must know."""
-    labelled = results.model_labelled
-    marks = []
-    if scores and results.closed_only:
-        marks.append("closed questions only")
-    if "questions" in labelled or (dimensions and "dimensions" in labelled):
-        marks.append("model-labelled")
-    if scores and isinstance(results, Summary) and not results.complete:
-        marks.append("incomplete run")
-    if scores and isinstance(results, Summary) and results.control:
-        marks.append(f"{results.control} control")
-    return f"{title} ({', '.join(marks)})" if marks else title
+    labelled, run = results.model_labelled, results if isinstance(results, Summary) else None
+    marks = [
+        subset
+        and results.subset
+        and f"subset, {results.subset.n:,} of {results.subset.of:,}: {results.subset.by}",
+        scores and results.closed_only and "closed questions only",
+        ("questions" in labelled or (dimensions and "dimensions" in labelled)) and "model-labelled",
+        scores and run and not run.complete and "incomplete run",
+        scores and run and run.control and f"{run.control} control",
+    ]
+    said = ", ".join(mark for mark in marks if isinstance(mark, str))
+    return f"{title} ({said})" if said else title
 
 
 def set_name(data: DataInfo) -> str:
+    if data.subset:
+        return f"a subset of {data.name}: {subset_words(data.subset)}"
     if data.official:
         return f"{data.name}, the official set"
     return f"{data.name}, which is not the official set"
 
 
-def short_names(names: Sequence[str]) -> dict[str, str]:
-    """Long names of runs without the words that they all share, where that keeps them distinct."""
-    words = {name: re.split("[-/]", name) for name in names}
-    shared = set.intersection(*map(set, words.values()))
-    short = {
-        name: "-".join(word for word in own if word not in shared) or own[-1]
-        for name, own in words.items()
-    }
-    worthwhile = max(map(len, names)) > 28 and len(set(short.values())) == len(names)
-    return short if worthwhile else {name: name for name in names}
+def set_names(sets: Iterable[DataInfo]) -> str:
+    return " · ".join(dict.fromkeys(map(set_name, sets)))
 
 
 def interval(score: Score | Estimate) -> str:
@@ -85,9 +107,19 @@ def headline_sentence(summary: Summary) -> str:
     )
 
 
-def warnings(summary: Summary) -> list[str]:
+def cost_sentence(usage: Usage) -> str:
+    facts = [plural(usage.calls, "call")]
+    if usage.input_tokens is not None:
+        facts.append(f"{usage.input_tokens:,} tokens in and {usage.output_tokens or 0:,} out")
+    cost = "unknown" if usage.cost is None else f"US${Column('', 'dollars').show(usage.cost)}"
+    return f"Cost: {cost}, for {', '.join(facts)}."
+
+
+def warnings(run: Run) -> list[str]:
     """What qualifies a run's score, and what to do about it."""
+    summary = run.scores
     notes = doubts(summary)
+    notes[1:1] = run.notes  # Why it is incomplete matters more than a doubtful judge.
     if summary.cut_off:
         count = plural(summary.cut_off, "question")
         notes.append(f"Not scored, since the reply was cut off: {count}. Raise --max-tokens.")
@@ -98,11 +130,11 @@ def warnings(summary: Summary) -> list[str]:
 
 
 def rank_labels(comparison: Comparison) -> dict[str, str]:
-    """Each run's rank, with "=" where it is shared."""
-    ranks = [entry.rank for entry in comparison.ranking]
+    """Each run's rank, with "=" where it is shared. A control has none."""
+    counts = Counter(own.rank for own in comparison.ranking if not own.same_replies_as)
     return {
-        entry.name: f"{entry.rank}{'=' * (ranks.count(entry.rank) > 1)}"
-        for entry in comparison.ranking
+        own.name: f"{own.rank}{'=' * (counts[own.rank] > 1)}" if own.rank else "–"
+        for own in comparison.ranking
     }
 
 

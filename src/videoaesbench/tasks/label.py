@@ -10,13 +10,15 @@ from pathlib import Path
 from videoaesbench.errors import InputError
 from videoaesbench.grading.reading import read_choice
 from videoaesbench.models.base import Reply
+from videoaesbench.questions.dimensions import LABELS_FOR, DimensionLabel
 from videoaesbench.questions.question import LETTERS, Question
 from videoaesbench.questions.question_set import QuestionSet
-from videoaesbench.questions.taxonomy import ASPECT_OF, ASPECTS, DIMENSIONS, MEANINGS, QuestionType
-from videoaesbench.questions.write import question_file
+from videoaesbench.questions.taxonomy import ASPECTS, DIMENSIONS, MEANINGS, QuestionType
+from videoaesbench.questions.write import as_jsonl, question_file
 from videoaesbench.runs.calls import Call, Failure, Outcome
 from videoaesbench.runs.respondents import Respondent
 from videoaesbench.tasks.config import LabelConfig
+from videoaesbench.tasks.quiz.provenance import pinned_origin
 from videoaesbench.tasks.writing import Written, writing
 from videoaesbench.text import one_line
 
@@ -64,9 +66,11 @@ def label_questions(
         labelled, problems = engine.run(Labelling(who.spec), bare, who, "Labelling")
         engine.require_a_reply()
         engine.confirm()
-        rows = [_naming_its_set(labelled.get(q.id, q), questions.name) for q in questions]
+        rows = [_naming_its_set(labelled.get(q.id, q), questions) for q in questions]
         if labelled or not (bare and out.exists()):  # Earlier labels are better than none.
-            output.write(question_file(out, rows, questions.locate))
+            # Videos from the Hub or a zip lie in this machine's cache, so they keep their names.
+            cached = questions.folders.confined or not questions.folders.roots
+            output.write(as_jsonl(rows) if cached else question_file(out, rows, questions.locate))
     found = Counter(question.dimension for question in labelled.values())
     by_dimension = {name: found[name] for name in DIMENSIONS if found[name]}
     counts = LabelCounts(len(rows), len(labelled), len(rows) - len(bare), by_dimension)
@@ -119,14 +123,11 @@ def _read_dimension(question: Question, reply: Reply) -> str | None:
 
 def _with_dimension(question: Question, dimension: str, labeller: str) -> Question:
     credit = {"dimension_labelled_by": "model", "labelling_model": labeller}
-    return replace(
-        question,
-        dimension=dimension,
-        aspect=question.aspect or ASPECT_OF[dimension],
-        extra={**question.extra, **credit},
-    )
+    return DimensionLabel(dimension, credit).put_on(question)
 
 
-def _naming_its_set(question: Question, name: str) -> Question:
-    """A run on the labelled set then goes to the same default folder, and finds its replies."""
-    return replace(question, extra={"labelled_from": name, **question.extra})
+def _naming_its_set(question: Question, questions: QuestionSet) -> Question:
+    """A run on the labelled file then is a run on that set, and finds its replies."""
+    origin = pinned_origin(questions)
+    on_hub = {LABELS_FOR: origin} if origin.startswith("hf:") else {}
+    return replace(question, extra={"labelled_from": questions.name, **question.extra, **on_hub})

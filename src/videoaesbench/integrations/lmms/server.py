@@ -96,11 +96,11 @@ class Server:
         ]
         due = {*self._unreadable, *(grade.id for grade in grades)}  # Its --limit leaves some out.
         summary = summarise([q for id, q in self._questions.items() if id in due], grades)
-        closed = summary["closed"]
+        closed = summary.closed
         return {
             **with_interval("closed", closed),
-            "exact_match": summary["exact_match"]["accuracy"],
-            "coverage": 100 * closed["n"] / closed["of"] if closed["of"] else None,
+            "exact_match": summary.exact_match.accuracy,
+            "coverage": 100 * closed.n / closed.of if closed.of else None,
         }
 
 

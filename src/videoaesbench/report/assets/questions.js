@@ -8,7 +8,7 @@ const several = runs.length > 1;
 const PAGE = 20;
 const OUTCOMES = {
   right: "Right", partly: "Partly right", wrong: "Wrong",
-  no_answer: "No answer", failed: "Failed", unjudged: "Unjudged",
+  no_answer: "No answer", failed: "Failed", unjudged: "Unjudged", not_asked: "Not asked",
 };
 for (const run of runs) run.views = new Map(run.views);
 
@@ -20,7 +20,7 @@ function make(tag, properties, ...children) {
 
 // Frames
 
-function frame(sheet, place, ...extras) {
+function frame(sheet, place, tag = "span", ...extras) {
   const rows = Math.ceil(sheet.times.length / sheet.columns);
   const image = make("img", { src: sheet.url, alt: "" });
   Object.assign(image.style, {
@@ -29,7 +29,7 @@ function frame(sheet, place, ...extras) {
     left: `${-100 * (place % sheet.columns)}%`,
     top: `${-100 * Math.floor(place / sheet.columns)}%`,
   });
-  const tile = make("span", { className: "frame" }, image, extras);
+  const tile = make(tag, { className: "frame" }, image, extras);
   tile.style.aspectRatio = `${sheet.width} / ${sheet.height}`;
   return tile;
 }
@@ -62,14 +62,45 @@ function reel() {
 function framesSeen(question, index) {
   const run = runs[index];
   if (run.noFrames) return [make("p", { className: "note" }, run.noFrames)];
-  return viewsOf(question, index).map(view => {
+  return viewsOf(question, index).map((view, video) => {
     if (!view) return make("p", { className: "note" }, "This report has no frames of this video.");
     const sheet = sheets[view[0]];
     const time = place => run.control !== "shuffled" && make("time", {}, `${sheet.times[place].toFixed(2)} s`);
-    const grid = make("div", { className: "frames" }, view[1].map(place => frame(sheet, place, time(place))));
+    const grid = make("div", { className: "frames" }, view[1].map((place, order) =>
+      Object.assign(frame(sheet, place, "button", time(place)), {
+        ariaLabel: `Enlarge frame ${order + 1}`,
+        onclick: () => enlarge(sheet, view[1], order, question.clips[video] ?? null),
+      })));
     grid.style.maxWidth = `${8 * (sheet.width + 12)}px`; // Small thumbnails stay sharp.
     return grid;
   });
+}
+
+// The thumbnail at once, and then the clip at that moment, which is sharp, if it can be played.
+function enlarge(sheet, places, order, link) {
+  const dialog = document.getElementById("enlarged");
+  const seconds = sheet.times[places[order]];
+  const tile = frame(sheet, places[order]);
+  tile.style.maxWidth = `${72 * sheet.width / sheet.height}vh`;
+  const caption = make("span", {}, `Frame ${order + 1} of ${places.length}, at ${seconds.toFixed(2)} s`);
+  if (link !== null) {
+    const video = make("video", { src: `${texts[link]}#t=${(seconds + 0.006).toFixed(3)}`, muted: true });
+    video.style.cssText = "position: absolute; height: 100%; visibility: hidden";
+    video.onloadeddata = () => {
+      if (!video.videoWidth) return;
+      video.style.visibility = "visible";
+      caption.append(", from the clip");
+    };
+    tile.append(video);
+  }
+  const step = by => enlarge(sheet, places, (order + by + places.length) % places.length, link);
+  const button = (text, onclick) => make("button", { onclick }, text);
+  dialog.replaceChildren(tile, make("div", { className: "steps" }, caption,
+    button("Previous", () => step(-1)), button("Next", () => step(1)), button("Close", () => dialog.close())));
+  dialog.onkeydown = ({ key }) => { if (key.startsWith("Arrow")) step(/Left|Up/.test(key) ? -1 : 1); };
+  dialog.onclick = ({ target }) => { if (target === dialog) dialog.close(); };
+  if (dialog.open) dialog.querySelector("button:last-child").focus();
+  else dialog.showModal();
 }
 
 // Runs that were shown the same frames share one row of them.
@@ -86,13 +117,18 @@ function frameGroups(question) {
   });
 }
 
-function clip(link) {
-  const gone = make("p", { className: "note gone" }, "The clip is out of reach, or this browser can't play it.");
-  if (link === null) return gone;
+function clip(link, name) {
+  const gone = (...why) => make("p", { className: "note gone" }, make("span", {}, why));
+  if (link === null) return gone(`${name} has moved or changed. If it has moved, make the report with --videos.`);
+  const file = () => make("a", { href: texts[link] }, name);
   const autoplay = !matchMedia("(prefers-reduced-motion)").matches;
   const video = make("video", { src: texts[link], controls: true, loop: true, muted: true, playsInline: true, autoplay });
-  video.onerror = () => video.replaceWith(gone);
-  return make("div", {}, video);
+  video.onerror = () => video.replaceWith(gone(file(), " is out of reach, or this browser can't play it."));
+  // A browser that lacks the video's codec still plays the sound, with no error.
+  video.onloadedmetadata = () => {
+    if (!video.videoWidth) video.replaceWith(gone("This browser can't show the picture of ", file(), ". Open it in a player."));
+  };
+  return make("div", {}, video, make("p", { className: "note" }, file()));
 }
 
 // One question
@@ -149,7 +185,7 @@ function answer(grade, index) {
 
 function detail(question) {
   return make("div", { className: "detail" },
-    make("div", { className: "pair" }, question.clips.map(clip), key(question)),
+    make("div", { className: "pair" }, question.clips.map((link, video) => clip(link, texts[question.videos[video]])), key(question)),
     frameGroups(question),
     question.grades.map((grade, index) => grade && answer(grade, index)));
 }
@@ -157,13 +193,21 @@ function detail(question) {
 function card(question) {
   const facts = [question.id, ...question.tags].filter(tag => tag !== null).map(tag => texts[tag]);
   const reply = texts[question.grades[0]?.reply];
-  if (!several && reply) facts.push(`“${reply.slice(0, 120)}”`);
+  const cause = texts[question.grades.find(grade => grade?.error !== undefined)?.error];
+  if (cause) facts.splice(1, 0, cause);
+  else if (!several && reply) facts.push(`“${reply.slice(0, 120)}”`);
   const element = make("details", { className: "question" },
     make("summary", {},
       poster(question),
       make("span", { className: "ask" }, texts[question.text], make("small", {}, facts.join(" · "))),
       make("span", { className: "outcomes" }, outcomes(question))));
   element.ontoggle = () => element.open ? element.append(detail(question)) : element.querySelector(".detail")?.remove();
+  element.open = question === opened;
+  element.firstChild.onclick = () => { // It has not toggled yet.
+    if (element.open && question !== opened) return;
+    opened = element.open ? undefined : question;
+    remember();
+  };
   return element;
 }
 
@@ -176,53 +220,108 @@ function menu(name, everything, choices) {
 }
 
 function fieldMenu(field, place) {
-  const tags = [...new Set(questions.map(question => question.tags[place]))].filter(tag => tag !== null);
-  const choices = tags.map(tag => [tag, texts[tag]]).sort((a, b) => a[1].localeCompare(b[1]));
-  return tags.length > 0 && menu(field, `Any ${field}`, choices);
+  const tags = [...new Set(questions.map(question => texts[question.tags[place]]))].filter(Boolean);
+  return tags.length > 0 && menu(field, `Any ${field}`, tags.sort((a, b) => a.localeCompare(b)).map(tag => [tag, tag]));
 }
 
-function disagree(question) {
-  const scored = question.grades.filter(grade => grade?.score !== undefined);
-  return new Set(scored.map(grade => `${grade.score} ${grade.read}`)).size > 1;
+// Whether the scores of the chosen run and the one that it is set against differ in that way.
+const CHANGES = { "": (own, other) => own !== other, worse: (own, other) => own < other, better: (own, other) => own > other };
+
+function differs(own, other, change) {
+  return own?.score !== undefined && other?.score !== undefined && CHANGES[change ?? ""](own.score, other.score);
 }
 
 function matcher(chosen) {
-  const needle = chosen.search.trim().toLowerCase();
+  const needle = (chosen.search ?? "").trim().toLowerCase();
   const holds = text => texts[text]?.toLowerCase().includes(needle);
+  const [run, versus] = [chosen.run, chosen.versus].map(name => runs.findIndex(own => own.name === name));
+  const hasStatus = grade => chosen.status === "lost" ? grade.score < 1 : grade.outcome === chosen.status;
   return question => {
-    const grades = (chosen.run ? [question.grades[chosen.run]] : question.grades).filter(Boolean);
-    return fields.every((field, place) => !chosen[field] || String(question.tags[place]) === chosen[field])
-      && grades.some(grade => !chosen.status || grade.outcome === chosen.status)
-      && (!chosen.disagree || disagree(question))
+    const grades = (run < 0 ? question.grades : [question.grades[run]]).filter(Boolean);
+    return fields.every((field, place) => !chosen[field] || texts[question.tags[place]] === chosen[field])
+      && grades.some(grade => (!chosen.status || hasStatus(grade))
+        && (versus < 0 || differs(grade, question.grades[versus], chosen.change)))
       && (!needle || [question.id, question.text, ...question.videos, ...question.options,
-        ...grades.map(grade => grade.reply)].some(holds));
+        ...grades.flatMap(grade => [grade.reply, grade.error])].some(holds));
   };
 }
 
 const [form, count, list, more] = ["filters", "count", "list", "more"].map(id => document.getElementById(id));
 let matching = [];
+let opened; // The question that the address names.
 
-function showMore() {
-  list.append(...matching.slice(list.children.length, list.children.length + PAGE).map(card));
+function showUpTo(end) {
+  list.append(...matching.slice(list.children.length, end).map(card));
   more.hidden = list.children.length === matching.length;
 }
 
-function filter() {
-  matching = questions.filter(matcher(Object.fromEntries(new FormData(form))));
-  count.textContent = `${matching.length.toLocaleString("en")} of ${questions.length.toLocaleString("en")} questions`;
-  list.replaceChildren();
-  showMore();
+function chosen() {
+  return [...new FormData(form)].filter(([, value]) => value);
 }
 
+function filter() {
+  if (several) form.elements.change.hidden = !form.elements.versus.value;
+  matching = questions.filter(matcher(Object.fromEntries(chosen())));
+  count.textContent = `${matching.length.toLocaleString("en")} of ${questions.length.toLocaleString("en")} questions`;
+  list.replaceChildren();
+  showUpTo(Math.max(PAGE, matching.indexOf(opened) + 1));
+}
+
+// The address holds the filters and the open question, for Back, reload and a link that is sent.
+
+function remember(replace = false) {
+  const state = new URLSearchParams([...chosen(), ...(opened ? [["open", texts[opened.id]]] : [])]);
+  history[replace ? "replaceState" : "pushState"](null, "", `#questions${state.size ? "?" : ""}${state}`);
+}
+
+function restore() {
+  const state = new URLSearchParams(location.hash.replace(/^[^?]*/, ""));
+  for (const control of form.elements) {
+    control.value = state.get(control.name) ?? "";
+    if (control.selectedIndex < 0) control.value = "";
+  }
+  const id = state.get("open");
+  opened = questions.filter(matcher(Object.fromEntries(chosen()))).find(question => texts[question.id] === id);
+  filter();
+  if (state.size) (list.querySelector(":scope > [open]") ?? form).scrollIntoView();
+}
+
+const names = runs.map(run => run.name);
 form.append(...[
   make("input", { type: "search", name: "search", placeholder: "Search", ariaLabel: "search" }),
   ...fields.map(fieldMenu),
-  menu("status", "Any status", Object.entries(OUTCOMES)),
-  several && menu("run", "Any run", runs.map((run, index) => [index, run.name])),
-  several && make("label", {}, make("input", { type: "checkbox", name: "disagree" }), "Runs disagree"),
+  menu("status", "Any status", [["lost", "Lost points"], ...Object.entries(OUTCOMES)]),
+  several && menu("run", "Any run", names.map(name => [name, name])),
+  several && menu("versus", "Against…", names.map(name => [name, `Against ${name}`])),
+  several && menu("change", "Differs either way", [["worse", "Is worse"], ["better", "Is better"]]),
 ].filter(Boolean));
-form.oninput = filter;
+
+let lastEdited; // The letters of one search are one step back.
+form.oninput = ({ target }) => {
+  opened = undefined;
+  filter();
+  remember(target.name === "search" && lastEdited === location.hash);
+  lastEdited = target.name === "search" && location.hash;
+};
 form.onsubmit = event => event.preventDefault();
-more.onclick = showMore;
-filter();
+more.onclick = () => showUpTo(list.children.length + PAGE);
+addEventListener("popstate", restore);
+for (const link of document.querySelectorAll("nav a")) {
+  link.onclick = event => { // Moving about the page leaves the address as it is.
+    event.preventDefault();
+    document.querySelector(link.hash).scrollIntoView();
+  };
+}
+
+let onScreen = PAGE;
+addEventListener("beforeprint", () => {
+  onScreen = list.children.length;
+  showUpTo(matching.length);
+});
+addEventListener("afterprint", () => {
+  while (list.children.length > onScreen) list.lastChild.remove();
+  showUpTo(onScreen);
+});
+
 document.getElementById("reel").append(...reel());
+restore();

@@ -1,51 +1,135 @@
 """Stored runs as a comparison takes them, under names that tell them apart."""
 
+import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict
+from pathlib import Path
 
+from videoaesbench.analysis.comparison import with_marks
 from videoaesbench.analysis.matching import ScoredRun, flatten
-from videoaesbench.analysis.summary import Summary
+from videoaesbench.analysis.names import model_names, variations
+from videoaesbench.errors import InputError
 from videoaesbench.grading.score import HUMAN
-from videoaesbench.tasks.quiz.naming import without_hash
+from videoaesbench.questions.cells import listing, quoted
+from videoaesbench.tasks.quiz.naming import folder_name
 from videoaesbench.tasks.quiz.run import Run
 from videoaesbench.text import one_line
 
+Renames = Mapping[str, str] | Sequence[str]  # The strings are OLD=NEW.
 
-def scored_runs(runs: Sequence[Run]) -> list[ScoredRun]:
+_HASH = re.compile(r"-[0-9a-f]{6}$")
+
+
+def scored_runs(runs: Sequence[Run], rename: Renames = ()) -> list[ScoredRun]:
+    """A run's name is its key, and comes from its folder. Its label is for people to read.
+
+    A new name for a run's folder, name or label is both. One for a model goes into its labels.
+    """
+    settings = [dict(flatten(asdict(run.info.settings))) | _graders(run) for run in runs]
+    specs = [run.info.settings.model for run in runs]
+    models = [r.info.settings.name or own for r, own in zip(runs, model_names(specs), strict=True)]
+    names, labels = _names(runs, models, settings)
+    aliases = [(names[i], labels[i], run.name, str(run.folder)) for i, run in enumerate(runs)]
+    new = _renames(rename, [*(alias for own in aliases for alias in own), *models, *specs])
+    for_runs = {old: name for old, name in new.items() if old not in (*models, *specs)}
+    if new:
+        models = [
+            new.get(spec) or new.get(own, own) for spec, own in zip(specs, models, strict=True)
+        ]
+        names, labels = _names(runs, models, settings)
+        for index, own in enumerate(aliases):
+            if given := next((for_runs[alias] for alias in own if alias in for_runs), None):
+                names[index] = labels[index] = given
     return [
         ScoredRun(
             name,
-            run.info.settings.model,
+            label,
+            model,
             run.questions,
             run.grades,
-            Summary.from_json(run.summary),
-            dict(flatten(asdict(run.info.settings))) | {"judges": _graders(run)},
+            run.scores,
+            own,
             {video: clip.digest for video, clip in run.videos.items()},
+            run.usage.cost,
         )
-        for name, run in zip(names_of(runs), runs, strict=True)
+        for run, name, label, model, own in zip(
+            runs, _numbered(names), _numbered(labels), models, settings, strict=True
+        )
     ]
 
 
-def _graders(run: Run) -> list[str]:
+def _graders(run: Run) -> dict[str, list[str]]:
     """The judges in any order are one panel. People who stand in for them count as judges."""
     named = set(run.info.settings.judges)
     if not named or HUMAN in named:
         people = {verdict.judge for grade in run.grades for verdict in grade.verdicts}
         named = (named | people) - {HUMAN}
-    return sorted(named)
+    return {"judges": sorted(named)}
 
 
-def names_of(runs: Sequence[Run]) -> list[str]:
+def _names(
+    runs: Sequence[Run], models: Sequence[str], settings: Sequence[Mapping[str, object]]
+) -> tuple[list[str], list[str]]:
+    """The names and the labels."""
+    folders = _folder_names(runs)
+    ours = [folder_name(run.info.settings) in run.name for run in runs]
+    labels = [
+        with_marks(model, [*words, *[f"{run.scores.control} control"] * bool(run.scores.control)])
+        for run, model, words in zip(runs, models, variations(models, settings), strict=True)
+    ]
+    counts = Counter(labels)
+    for index, run in enumerate(runs):
+        if counts[labels[index]] > 1:
+            subset = run.scores.subset
+            apart = [subset.by] if subset and ours[index] else [folders[index]] * (not ours[index])
+            labels[index] = with_marks(labels[index], apart)
+    plain = [_HASH.sub("", own) if our else own for own, our in zip(folders, ours, strict=True)]
+    counts = Counter(plain)
+    names = [
+        label if our and (counts[folder] > 1 or run.info.settings.name) else folder
+        for run, folder, our, label in zip(runs, plain, ours, labels, strict=True)
+    ]
+    return names, labels
+
+
+def _folder_names(runs: Sequence[Run]) -> list[str]:
     """Each folder's name, with as much of its path as it takes to tell it from the others."""
     paths = [run.folder.resolve().parts for run in runs]
-    names, seen = [], Counter[str]()
+    names = []
     for path in paths:
         depth = 1
         while any(other != path and other[-depth:] == path[-depth:] for other in paths):
             depth += 1
-        name = one_line("/".join(path[-depth:]), 300)
-        seen[name] += 1
-        names.append(name if seen[name] == 1 else f"{name} ({seen[name]})")
-    plain = [without_hash(name, run.info.settings) for name, run in zip(names, runs, strict=True)]
-    return plain if len(set(plain)) == len(plain) else names
+        names.append("/".join(path[-depth:]))
+    return names
+
+
+def _numbered(names: Sequence[str]) -> list[str]:
+    distinct: list[str] = []
+    for name in (one_line(name, 300) for name in names):
+        numbered = (f"{name} ({number})" for number in range(2, len(names) + 2))
+        distinct.append(next(own for own in (name, *numbered) if own not in distinct))
+    return distinct
+
+
+def _renames(rename: Renames, known: Sequence[str]) -> dict[str, str]:
+    """Either side of OLD=NEW may hold an equals sign, so OLD is the longest that is known."""
+    if isinstance(rename, Mapping):
+        rename = [f"{old}={new}" for old, new in rename.items()]
+    new = {}
+    for text in [rename] if isinstance(rename, str) else rename:
+        splits = [(text[: sign.start()], text[sign.end() :]) for sign in re.finditer("=", text)]
+        found = [
+            (spelling, name.strip())
+            for old, name in splits
+            for spelling in (str(Path(old)), old)
+            if spelling in known and name.strip()
+        ]
+        if not found:
+            raise InputError(
+                f"--rename {quoted(text)} should be OLD=NEW, where OLD is a run's folder or a "
+                f"model's name: {listing(dict.fromkeys(known))}"
+            )
+        new.update(found[-1:])
+    return new

@@ -6,7 +6,6 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from videoaesbench.grading.grade import AuditResult, Grade, Status
-from videoaesbench.jsonfiles import as_json
 from videoaesbench.questions.question import Question
 from videoaesbench.runs.engine import Engine
 from videoaesbench.runs.respondents import Respondent
@@ -58,7 +57,7 @@ class Evaluation:
         self.grades.update((grade.id, grade) for grade in grades)
 
     def finish(self, stop: str | None = None) -> Run:
-        """Its summary holds only `usage` and `notes`. `stop` is why a schedule ended early."""
+        """`stop` is why a schedule ended early."""
         engine, ledger = self.engine, self.engine.ledger
         engine.confirm()
         stops = [*engine.stops, *filter(None, [stop])]
@@ -76,8 +75,8 @@ class Evaluation:
             made = f"and made {ledger.new_calls:,}"
             engine.runtime.progress.note(f"Reused {plural(reused, 'stored call')}, {made}.")
         notes = _notes(stops, grades) + engine.notes
-        facts = {"usage": as_json(self.answers_usage.plus(ledger.usage)), "notes": notes}
-        return Run(self.folder, info, self.questions, grades, facts, self.videos, self.audit)
+        usage = self.answers_usage.plus(ledger.usage)
+        return Run(self.folder, info, self.questions, grades, self.videos, self.audit, usage, notes)
 
     def _final(self, question: Question, stops: Sequence[str]) -> Grade:
         grade = self.grades.get(question.id) or Grade(question.id, Status.NOT_ASKED)

@@ -1,25 +1,30 @@
 """A run's folder of plain files."""
 
 import json
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
+from videoaesbench.analysis.summary import Summary, summarise
 from videoaesbench.errors import InputError
 from videoaesbench.files import write_atomic
 from videoaesbench.grading.grade import AuditResult, Grade
-from videoaesbench.jsonfiles import from_json, read_lines, reading, to_json
+from videoaesbench.jsonfiles import as_json, from_json, read_lines, reading, to_json
 from videoaesbench.questions.question import Question
 from videoaesbench.questions.question_set import Subset
 from videoaesbench.questions.write import as_jsonl
 from videoaesbench.runs.folder import REPLIES, SUMMARY, current, lock, save_together
 from videoaesbench.runs.folder import REPORT as REPORT
+from videoaesbench.runs.usage import Usage
 from videoaesbench.runs.views import Clip
 from videoaesbench.tasks.quiz.settings import Settings
 
 FORMAT = 2  # Only adds fields and a status to format 1, so that reads as it is.
+OFFICIAL_QUESTIONS = 1804
 
 INFO = "run.json"
 ASKED = "asked.jsonl"
@@ -54,19 +59,58 @@ class RunInfo:
 
 @dataclass(frozen=True)
 class Run:
-    """`summary` is `summarise`'s, with `data`, `model`, `control`, `usage` and `notes` added."""
-
     folder: Path
     info: RunInfo
     questions: Sequence[Question]
     grades: Sequence[Grade]  # In the order of the questions.
-    summary: dict[str, Any]
     videos: Mapping[str, Clip]  # By the name in a question. Only those that the run used.
     audit: Sequence[AuditResult] = ()
+    usage: Usage = field(default_factory=Usage)
+    notes: Sequence[str] = ()  # What stopped or failed.
+    stored_scores: Summary | None = None  # A saved run keeps the figures that it was saved with.
 
     @property
     def name(self) -> str:
         return self.folder.resolve().name
+
+    @cached_property
+    def scores(self) -> Summary:
+        settings = self.info.settings
+        scores = self.stored_scores or summarise(
+            self.questions,
+            self.grades,
+            judges=settings.judges,
+            model=settings.model,
+            control=settings.control,
+            audit=self.audit,
+        )
+        return replace(scores, subset=self.info.data.subset)
+
+    @cached_property
+    def summary(self) -> dict[str, Any]:
+        """What summary.json holds."""
+        settings, data = self.info.settings, as_json(self.info.data)
+        return self.scores.to_json() | {
+            "data": {name: value for name, value in data.items() if name != "subset"},
+            "model": settings.model,
+            "native_video": settings.native_video,
+            "usage": as_json(self.usage),
+            "notes": list(self.notes),
+        }
+
+    def with_answers(self, questions: Sequence[Question], grades: Sequence[Grade]) -> Self:
+        """The run on other questions or with other grades, and so with other scores."""
+        if (list(questions), list(grades)) == (list(self.questions), list(self.grades)):
+            return self
+        return replace(self, questions=questions, grades=grades, stored_scores=None)
+
+
+@dataclass(frozen=True)
+class _Facts:
+    """What summary.json holds beside the scores."""
+
+    usage: Usage
+    notes: Sequence[str]
 
 
 def claim(folder: Path) -> AbstractContextManager[None]:
@@ -124,18 +168,15 @@ def read_info(folder: Path) -> RunInfo:
         return from_json(RunInfo, path.read_bytes())
 
 
-def runs_in(paths: Iterable[Path]) -> list[Path]:
-    """A sweep's folder stands for its runs, and `sweep/*` takes in its report too."""
-    found = []
-    for path in paths:
-        inside = sorted(info.parent for info in path.glob(f"*/{INFO}")) if path.is_dir() else []
-        if inside and not (path / INFO).exists():
-            found += inside
-        elif not (path.name == REPORT and path.is_file()):
-            found.append(path)
-    if not found:
-        raise InputError("name a run's folder, not its report.")
-    return found
+def runs_in(path: Path) -> list[Path]:
+    """A folder of runs stands for them. `runs/*` takes in reports too, which stand for none."""
+    if current(path, INFO).exists():
+        return [path]
+    page = path.is_file() and path.suffix.lower() in (".html", ".htm")
+    exports = path.is_dir() and path.name.endswith("-files")
+    return sorted(info.parent for info in path.glob(f"*/{INFO}")) or [path] * (
+        not page and not exports
+    )
 
 
 def load_run(path: str | Path) -> Run:
@@ -145,7 +186,7 @@ def load_run(path: str | Path) -> Run:
     info = read_info(folder)
     if not has_results(folder):
         raise InputError(f"{folder} has no results yet. To finish it: {info.command}")
-    questions = read_lines(current(folder, ASKED), lambda line: Question.from_row(json.loads(line)))
+    questions = read_lines(current(folder, ASKED), _question)
     grades = read_lines(current(folder, RESULTS), lambda line: from_json(Grade, line))
     audit = read_lines(current(folder, AUDIT), lambda line: from_json(AuditResult, line))
     if [grade.id for grade in grades] != [question.id for question in questions]:
@@ -153,5 +194,22 @@ def load_run(path: str | Path) -> Run:
     with reading(folder / VIDEOS):
         videos = from_json(dict[str, Clip], current(folder, VIDEOS).read_bytes())
     with reading(folder / SUMMARY):
-        summary = from_json(dict[str, Any], current(folder, SUMMARY).read_bytes())
-    return Run(folder, info, questions, grades, summary, videos, audit)
+        summary = current(folder, SUMMARY).read_bytes()
+        scores, facts = from_json(Summary, summary), from_json(_Facts, summary)
+    info = _with_subset(info, len(questions))
+    return Run(folder, info, questions, grades, videos, audit, facts.usage, facts.notes, scores)
+
+
+@lru_cache(maxsize=1 << 13)
+def _question(line: bytes) -> Question:
+    """Runs on one set share their questions, which are then read and compared only once."""
+    return Question.from_row(json.loads(line))
+
+
+def _with_subset(info: RunInfo, count: int) -> RunInfo:
+    """Format 1 says only in its command that a run is on a part of the official set."""
+    chosen = re.findall(r"--(?:where|limit) (?:'[^']*'|\S+)", info.command)
+    if info.format > 1 or not (info.data.official and chosen) or count >= OFFICIAL_QUESTIONS:
+        return info
+    subset = Subset(count, OFFICIAL_QUESTIONS, " ".join(chosen))
+    return replace(info, data=replace(info.data, subset=subset))

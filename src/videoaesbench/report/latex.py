@@ -1,0 +1,186 @@
+"""A table in LaTeX that fits a two-column paper, with no package but booktabs.
+
+TeX doesn't wrap or split a table, so widths are estimated here, from Computer Modern's.
+"""
+
+import re
+import textwrap
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import groupby
+
+from videoaesbench.report.table import Table
+from videoaesbench.text import one_line
+
+_COLUMN, _PAGE = 226, 462  # Widths in points, a little under those of the common styles.
+_NARROWEST_TEXT = 80
+_HEIGHT = 480  # For the rows and the caption.
+_SIZES = ((8, 4.0), (8, 2.5), (7, 2.0))  # Of the font, and of the space on each side of a cell.
+
+_ESCAPES = str.maketrans(
+    {mark: f"\\{mark}" for mark in "&%$#_{}"}
+    | {
+        "\\": r"\textbackslash{}",
+        "~": r"\textasciitilde{}",
+        "^": r"\textasciicircum{}",
+        "<": r"\textless{}",
+        ">": r"\textgreater{}",
+        "|": r"\textbar{}",
+        # After a line break, these would be read as its options.
+        "[": "{[}",
+        "]": "{]}",
+        "*": "{*}",
+        "–": "--",
+    }
+)
+_EMPHASIS = {"best": "\\textbf{{{}}}", "tied": "\\underline{{{}}}", None: "{}"}
+
+
+@dataclass(frozen=True)
+class _Layout:
+    columns: Sequence[int]  # Of the table's.
+    widths: Sequence[float]  # What each would take, unwrapped.
+    font: int
+    padding: float
+    wrap: float = _PAGE  # The width at which text wraps.
+
+    @property
+    def width(self) -> float:
+        return sum(min(width, self.wrap) + 2 * self.padding for width in self.widths)
+
+
+def to_latex(table: Table) -> str:
+    """One float, or several where the table is too wide or too long for a page."""
+    cells = table.shown()
+    floats = [
+        (layout, rows) for layout in _layouts(table, cells) for rows in _pages(table, cells, layout)
+    ]
+    return "% Needs \\usepackage{booktabs}\n" + "".join(
+        _float(table, cells, layout, rows, part) for part, (layout, rows) in enumerate(floats, 1)
+    )
+
+
+def _escape(text: str) -> str:
+    return one_line(text, 4000).translate(_ESCAPES)
+
+
+def _width(text: str, font: int) -> float:
+    def ems(letter: str) -> float:
+        if letter in "iljftr.,:;()- ":
+            return 0.37
+        return 1.0 if letter in "mwMW" else 0.8 if letter.isupper() else 0.57
+
+    return (font + 0.4 * (font < 8)) * sum(map(ems, text))  # Small sizes are cut wider.
+
+
+def _header_lines(table: Table, column: int) -> list[str]:
+    own = table.columns[column]
+    return textwrap.wrap(one_line(own.short or own.header, 60), 9) if own.numeric else [own.header]
+
+
+def _layouts(table: Table, cells: Sequence[Sequence[str]]) -> Iterator[_Layout]:
+    """Columns that don't fit go on in another float, which repeats the text columns."""
+    shown = [index for index, column in enumerate(table.columns) if not column.csv_only]
+    text = [index for index in shown if not table.columns[index].numeric]
+    left = [index for index in shown if index not in text]
+    while True:
+        for count in range(len(left), -1, -1):
+            if layout := _fit(table, cells, sorted(text + left[:count]), force=count <= 1):
+                break
+        assert layout
+        yield layout
+        if not (left := left[count:]):
+            return
+
+
+def _fit(
+    table: Table, cells: Sequence[Sequence[str]], columns: Sequence[int], force: bool
+) -> _Layout | None:
+    """The first that fits: smaller gaps, then wrapped text, then a smaller font."""
+    layouts = []
+    for font, padding in _SIZES:
+        texts = ({*_header_lines(table, c), *(row[c] for row in cells)} for c in columns)
+        widths = [max((_width(text, font) for text in own), default=0) for own in texts]
+        layouts.append(_Layout(columns, widths, font, padding))
+    wraps = range(_PAGE, (20 if force else _NARROWEST_TEXT) - 1, -2)
+    tries = [layouts[0], *(replace(each, wrap=wrap) for each in layouts[1:] for wrap in wraps)]
+    return next((each for each in tries if each.width <= _PAGE), tries[-1] if force else None)
+
+
+def _pages(table: Table, cells: Sequence[Sequence[str]], layout: _Layout) -> Iterator[range]:
+    caption = len(table.title + table.note) / (42 if layout.width <= _COLUMN else 90)
+    start, used = 0, 13 * (1 + caption)
+    for index, row in enumerate(cells):
+        widest = max(_width(row[column], layout.font) for column in layout.columns)
+        lines = 1 if widest <= layout.wrap else 1 + 1.1 * widest // layout.wrap
+        height = lines * (layout.font + 1.5)
+        if used + height > _HEIGHT and index > start:
+            yield range(start, index)
+            start, used = index, 50
+        used += height
+    yield range(start, len(cells))
+
+
+def _float(
+    table: Table, cells: Sequence[Sequence[str]], layout: _Layout, rows: range, part: int
+) -> str:
+    kind = "table" if layout.width <= _COLUMN else "table*"
+    caption = f"{table.title}. {table.note}" if part == 1 else f"{table.title}, continued."
+    label = re.sub(r"\W|_", "-", table.key) + f"-{part}" * (part > 1)
+    wrapped = {
+        c for c, width in zip(layout.columns, layout.widths, strict=True) if width > layout.wrap
+    }
+    spec = "".join(
+        f"p{{{layout.wrap:g}pt}}" if c in wrapped else "r" if table.columns[c].numeric else "l"
+        for c in layout.columns
+    )
+
+    def cell(row: int, column: int) -> str:
+        text = cells[row][column]
+        if column in wrapped:
+            return _wrapping(text)
+        return _EMPHASIS[table.emphasis.get((row, column))].format(_escape(text))
+
+    body = []
+    for row in rows:
+        body += ["\\midrule"] * (row in table.breaks and row > rows.start)
+        body.append(" & ".join(cell(row, column) for column in layout.columns) + " \\\\")
+    lines = [
+        "\\centering",
+        f"\\caption{{{_escape(caption)}}}",
+        f"\\label{{tab:{label}}}",
+        f"\\fontsize{{{layout.font}}}{{{layout.font + 1.5}}}\\selectfont",
+        f"\\setlength{{\\tabcolsep}}{{{layout.padding:g}pt}}",
+        f"\\begin{{tabular}}{{{spec}}}",
+        *(f"  {line}" for line in ("\\toprule", *_head(table, layout), "\\midrule", *body)),
+        "  \\bottomrule",
+        "\\end{tabular}",
+    ]
+    inside = "".join(f"  {line}\n" for line in lines)
+    return f"\\begin{{{kind}}}[tp]\n{inside}\\end{{{kind}}}\n"
+
+
+def _wrapping(text: str) -> str:
+    """Ragged, since names can't be justified, and with places to break inside long words."""
+    text = re.sub(r"[^\s_/-]{14,}", lambda word: "\n".join(textwrap.wrap(word[0], 7)), text)
+    text = re.sub(r"[_/]", "\\g<0>\n", text).translate(_ESCAPES)
+    return "\\rightskip=0pt plus 1fil " + text.replace("\n", "\\allowbreak{}")
+
+
+def _head(table: Table, layout: _Layout) -> Iterator[str]:
+    groups, rules, place = [], [], 1
+    for group, own in groupby(table.columns[column].group for column in layout.columns):
+        count = len(list(own))
+        title = _escape(group) if count > 1 else ""
+        groups.append(f"\\multicolumn{{{count}}}{{c}}{{{title}}}")
+        rules += [f"\\cmidrule(lr){{{place}-{place + count - 1}}}"] * bool(title)
+        place += count
+    if rules:
+        yield " & ".join(groups) + " \\\\"
+        yield " ".join(rules)
+    yield " & ".join(_stacked(_header_lines(table, column)) for column in layout.columns) + " \\\\"
+
+
+def _stacked(lines: Sequence[str]) -> str:
+    text = "\\\\".join(map(_escape, lines))
+    return f"\\shortstack[r]{{{text}}}" if len(lines) > 1 else text

@@ -1,0 +1,236 @@
+"""The tables of a paper: a row for each model, with the best in bold and its ties marked."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from videoaesbench.analysis.compare import compare_runs
+from videoaesbench.analysis.comparison import Comparison, SliceComparison, with_marks
+from videoaesbench.analysis.findings import listed, subset_words
+from videoaesbench.analysis.matching import ScoredRun, common_questions, is_nearly_whole
+from videoaesbench.analysis.scores import Score
+from videoaesbench.errors import InputError
+from videoaesbench.questions.taxonomy import ASPECT_OF, in_slice_order
+from videoaesbench.report.published import OVERALL, PUBLISHED, Measure, Reported
+from videoaesbench.report.table import Column, Emphasis, Table
+from videoaesbench.report.words import SHORT_LABELS, label
+from videoaesbench.tasks.quiz.run import DataInfo
+from videoaesbench.text import plural
+
+CLOSED = ("closed", "")
+
+# Each table's key, what its columns are, and the fields that give them.
+_TABLES = (
+    ("main", "question type and aspect", ("type", "aspect")),
+    ("dimensions", "dimension", ("dimension",)),
+    ("sources", "source of the video", ("source",)),
+)
+_DETAILS = (
+    Column("95% interval", "interval", csv_only=True),
+    Column("n", "share", csv_only=True),
+    Column("Origin", csv_only=True),
+    Column("Subset", csv_only=True),
+)
+
+
+@dataclass(frozen=True)
+class _Paper:
+    runs: Sequence[ScoredRun]  # In the order of the rows.
+    data: Mapping[str, DataInfo]  # By run.
+    contest: Comparison | None  # Of the runs that can be best.
+
+
+def paper_tables(
+    runs: Sequence[ScoredRun],
+    data: Mapping[str, DataInfo],
+    comparison: Comparison | None,
+    reported: Sequence[Reported] = (),
+) -> dict[str, Table]:
+    """Each run is shown on all of its own questions, so one incomplete run changes no other row.
+
+    Reported rows stand only beside full runs. Where there are others too, they get their own table.
+    """
+    contest = _contest(runs, comparison)
+    runs = sorted(runs, key=lambda run: _place(run, contest))
+    full = [run for run in runs if _is_full(run)]
+    if reported and not full:
+        raise InputError("--published: reported scores stand only beside complete, whole runs.")
+    if official := [run for run in full if data[run.name].official]:
+        full, reported = official, [*reported, *PUBLISHED]
+    beside = reported if len(full) == len(runs) else ()
+    tables = [_table(_Paper(runs, data, contest), *each, beside) for each in _TABLES]
+    if reported and not beside:
+        tables.append(_table(_Paper(full, data, contest), "published", *_TABLES[0][1:], reported))
+    return {table.key: table for table in tables if table.rows}
+
+
+def _is_full(run: ScoredRun) -> bool:
+    subset = run.summary.subset
+    return run.summary.complete and (not subset or is_nearly_whole(subset))
+
+
+def _contest(runs: Sequence[ScoredRun], comparison: Comparison | None) -> Comparison | None:
+    """The complete contestants that were scored on the same, largest, set of questions."""
+    if not comparison:
+        return None
+    ranked = {own.name for own in comparison.ranking if own.rank and not own.same_replies_as}
+    complete = [run for run in runs if run.name in ranked and run.summary.complete]
+    asked = [frozenset(run.scores()) for run in complete]
+    counts = Counter(asked)
+    most = max(
+        counts, key=lambda ids: (counts[ids] > 1, len(ids), counts[ids]), default=frozenset()
+    )
+    rivals = [run for run, ids in zip(complete, asked, strict=True) if ids == most]
+    if len(rivals) < 2:
+        return None
+    if {run.name for run in rivals} == ranked and comparison.n == len(most):
+        return comparison
+    return compare_runs(rivals) if len(common_questions(rivals).questions) == len(most) else None
+
+
+def _rivals(contest: Comparison | None) -> list[str]:
+    ranking = contest.ranking if contest else []
+    return [own.name for own in ranking if own.rank and not own.same_replies_as]
+
+
+def _place(run: ScoredRun, contest: Comparison | None) -> tuple[int, float]:
+    """The section of the table that a run is in, and its place there."""
+    usual = run.name in _rivals(contest) if contest else run.summary.complete and not run.control
+    return 0 if usual else 2 if run.control else 1, -(run.summary.headline.accuracy or 0)
+
+
+def _score(run: ScoredRun, measure: Measure) -> Score | None:
+    if measure in (OVERALL, CLOSED):
+        return run.summary.overall if measure == OVERALL else run.summary.closed
+    return run.summary.by(measure[0]).get(measure[1])
+
+
+def _accuracy(run: ScoredRun, measure: Measure) -> float | None:
+    score = _score(run, measure)
+    return score.accuracy if score else None
+
+
+def _measures(paper: _Paper, fields: Sequence[str], reported: Sequence[Reported]) -> list[Measure]:
+    """The columns. One with no score in any row is left out."""
+    slices = [
+        (field, value)
+        for field in fields
+        for value in in_slice_order(field, (v for run in paper.runs for v in run.summary.by(field)))
+    ]
+    closed = [CLOSED] * any(run.summary.closed_only for run in paper.runs)
+    return [
+        measure
+        for measure in (*slices, *closed, OVERALL)
+        if any(_accuracy(run, measure) is not None for run in paper.runs)
+        or any(measure in row.scores for row in reported)
+    ]
+
+
+def _column(measure: Measure) -> Column:
+    field, value = measure
+    if not value:
+        return Column(field.capitalize(), "percent")
+    groups = {"type": "Question type", "aspect": "Aspect", "dimension": ASPECT_OF.get(value, "")}
+    group = label(groups.get(field, ""))
+    return Column(label(value), "percent", short=SHORT_LABELS.get(value, ""), group=group)
+
+
+def _table(
+    paper: _Paper, key: str, what: str, fields: Sequence[str], reported: Sequence[Reported]
+) -> Table:
+    reported = [
+        row for row in reported if "type" in fields or any(f in fields for f, _ in row.scores)
+    ]
+    measures = _measures(paper, fields, reported)
+    present = [field for field in fields if any(own == field for own, _ in measures)]
+    if not present and "type" not in fields:
+        return Table(key, "", [], [])
+    rows: list[list[object]] = []
+    for run in paper.runs:
+        own, part = run.summary.headline, run.summary.subset and subset_words(run.summary.subset)
+        scores = (_accuracy(run, measure) for measure in measures)
+        rows.append([_name(run, paper), *scores, own.ci95, (own.n, own.of), "measured", part])
+    for row in reported:
+        scores = (row.scores.get(measure) for measure in measures)
+        rows.append([with_marks(row.model, ["reported"]), *scores, None, None, "reported", None])
+    sections = [_place(run, paper.contest)[0] for run in paper.runs] + [3] * len(reported)
+    emphasis = dict(_emphasis(paper, measures))
+    return Table(
+        key,
+        _title(paper, "question type" if present == ["type"] else what, "dimension" in fields),
+        [Column("Model"), *map(_column, measures), *_DETAILS],
+        rows,
+        " ".join(_notes(paper, bool(emphasis), reported)),
+        emphasis,
+        [row for row in range(1, len(rows)) if sections[row] != sections[row - 1]],
+    )
+
+
+def _all_closed(paper: _Paper) -> bool:
+    return all(run.summary.closed_only for run in paper.runs)
+
+
+def _name(run: ScoredRun, paper: _Paper) -> str:
+    closed = ["closed questions only"] * (run.summary.closed_only and not _all_closed(paper))
+    return with_marks(run.label, [*run.marks, *closed])
+
+
+def _title(paper: _Paper, what: str, dimensions: bool) -> str:
+    sets = dict.fromkeys("VideoAesBench" if d.official else d.name for d in paper.data.values())
+    labelled = {part for run in paper.runs for part in run.summary.model_labelled}
+    marks = {
+        "closed questions only": _all_closed(paper),
+        "model-labelled": "questions" in labelled or (dimensions and "dimensions" in labelled),
+    }
+    part = "a subset of " * all("subset" in run.marks for run in paper.runs)
+    title = f"Accuracy in percent on {part}{' and '.join(list(sets)[:3])}, by {what}"
+    return with_marks(title, [mark for mark, holds in marks.items() if holds])
+
+
+def _emphasis(
+    paper: _Paper, measures: Sequence[Measure]
+) -> Iterator[tuple[tuple[int, int], Emphasis]]:
+    if not (contest := paper.contest):
+        return
+    rivals = set(_rivals(contest))
+    rows = {run.name: row for row, run in enumerate(paper.runs) if run.name in rivals}
+    whole = SliceComparison({own.name: own for own in contest.ranking}, contest.pairs)
+    for column, (field, value) in enumerate(measures, 1):
+        own = contest.by(field).get(value) if value else whole
+        if not own or len(rows) < 2 or (not value and contest.closed_only != (field == "closed")):
+            continue
+        top = max(own.scores[name].accuracy or 0 for name in rows)
+        best = {name for name in rows if own.scores[name].accuracy == top}
+        beaten = {n for p in own.pairs if p.real and best & {p.a, p.b} for n in {p.a, p.b} - best}
+        for name in rows.keys() - beaten:
+            yield (rows[name], column), "best" if name in best else "tied"
+
+
+def _notes(paper: _Paper, emphasised: bool, reported: Sequence[Reported]) -> Iterator[str]:
+    counts = Counter(run.summary.headline.n for run in paper.runs if run.summary.complete)
+    if len(counts) == 1:
+        yield f"Each complete run is scored on {plural(max(counts), 'question')}."
+    if emphasised:
+        yield (
+            "The best score in each column is bold, and those that are tied with it are underlined "
+            "(paired test by video, Holm-corrected p of 0.05 or more)."
+        )
+        if reported or len(_rivals(paper.contest)) < len(paper.runs):
+            yield "Rows under the first rule don't compete."
+    parts: dict[str, list[str]] = {}
+    for run in paper.runs:
+        own = run.summary.headline
+        if run.summary.subset:
+            parts.setdefault(f"only {subset_words(run.summary.subset)}", []).append(run.label)
+        if not run.summary.complete:
+            parts.setdefault(f"incomplete, {own.n:,} of {own.of:,} scored", []).append(run.label)
+    notes = [
+        f"{'Every run' if len(names) == len(paper.runs) else listed(names, 3)}: {words}"
+        for words, names in parts.items()
+    ]
+    if notes:
+        yield f"{listed(notes, 4)}."
+    if reported:
+        yield "Reported rows come from other work, whose prompts, frames and decoding may differ."
+    if PUBLISHED[-1] in reported:
+        yield "The reported random Overall covers only single choice and True/False."
