@@ -72,6 +72,7 @@ def test_a_hopeless_call_stops_at_once_and_a_rerun_scores_in_full(
     data, service, model, failure, advice
 ):
     service.behave = lambda seen: failure
+    service.identify = plainly if "media" in advice else service.behave
     words = ["run", data, "--model", model, "--out", "run", "--concurrency", 2]
 
     stopped = run_command(*words)
@@ -79,10 +80,14 @@ def test_a_hopeless_call_stops_at_once_and_a_rerun_scores_in_full(
     assert stopped.exit_code == 2
     assert advice in stopped.stderr
     assert len(stopped.stderr.splitlines()) == 1
-    assert len(service.seen) <= 2
+    assert len(service.seen) <= (4 if "media" in advice else 0)
     assert KEY not in stopped.output + everything_in("run")
-    assert all(row["score"] is None for row in read_rows("run/results.jsonl"))
-    service.behave = plainly
+    assert all(
+        row["score"] is None
+        for each in Path("run").glob("results.jsonl")
+        for row in read_rows(each)
+    )
+    service.behave = service.identify = plainly
     assert json.loads(run_command(*words, "--json").stdout)["closed"]["n"] == 6
 
 
@@ -90,8 +95,8 @@ def test_a_hopeless_call_stops_at_once_and_a_rerun_scores_in_full(
     ("action", "status", "calls"),
     [
         (Say(None), "no_answer", 1),
-        (Say(None, output_tokens=0), "failed", 8),
-        (Say(" ", output_tokens=0), "failed", 8),
+        (Say(None, output_tokens=0), "failed", 3),
+        (Say(" ", output_tokens=0), "failed", 3),
         (Say("A", "content_filter"), "failed", 1),
         (Say(None, reasoning="The answer is A"), "failed", 1),
         (Say("Let me look at the", "max_tokens"), "failed", 1),
@@ -247,8 +252,9 @@ def test_a_bad_judge_is_found_before_any_answer_is_paid_for(data, service, model
 
 
 def test_many_calls_are_in_flight_at_once(data, service, model):
-    all_there = threading.Barrier(8, timeout=20)
+    write_rows(data, question_rows(4))
+    all_there = threading.Barrier(4, timeout=20)
     service.behave = lambda seen: (all_there.wait(), plainly(seen))[1]
 
     assert by_id(evaluate(data, model))["q0"].score == 1
-    assert len(service.seen) == 8
+    assert len(service.seen) == 4

@@ -3,7 +3,9 @@
 import random
 
 import pytest
-from service import Fail, Say
+from service import Fail, Say, plainly
+
+from videoaesbench import evaluate
 
 WORDS = ["fox", "violin", "lamp", "sea", "salt", "amber", "gull", "tide", "moth", "bell", "fog"]
 
@@ -47,6 +49,16 @@ def test_logprobs_tell_drift_from_jitter(same, jitter, drift):
 
     assert all(same(old, old) for _ in range(8))
     assert not any(same(old, new) for _ in range(8))
+
+
+def test_a_noisy_server_resumes_and_the_next_checkpoint_is_asked_afresh(data, service):
+    dice, scores = random.Random(0), []
+    for drift, behave in [(0, plainly), (0, plainly), (0.2, lambda seen: Say("B"))]:
+        service.identify, service.behave = checkpoint(drift, 0.02, dice=dice), behave
+        scores.append(evaluate(data, service.spec(), limit=1).accuracy)
+
+    assert scores == [100, 100, 0]
+    assert len(service.seen) == 2
 
 
 def test_long_text_tells_near_checkpoints_apart_without_logprobs(same):

@@ -93,6 +93,17 @@ def test_another_model_is_told_from_a_snapshot(opened, asked, served, another):
     assert said == (served if another else None)
 
 
+def test_a_run_says_when_gemini_answers_as_another_model(data, service, rerouted):
+    service.behave = lambda seen: Say(model="gemini-3.8-flash")
+
+    notes = [
+        " ".join(evaluate(data, f"gemini:{name}", limit=1).summary["notes"])
+        for name in ("gemini-2.5-pro", "gemini-3.8-flash")
+    ]
+
+    assert ["gemini-3.8-flash" in each for each in notes] == [True, False]
+
+
 @pytest.mark.parametrize(("name", "refused"), [("gpt-5.5-pro", 0), ("gpt-7-new", 1)])
 def test_a_model_that_works_only_on_responses_is_asked_there(
     data, service, rerouted, name, refused
