@@ -159,3 +159,18 @@ def test_the_same_replies_under_two_judges_are_one_model():
     assert comparison["pairs"][0]["family"] == "judges" and "m" not in comparison["worse"]
     words = " ".join(comparison["findings"])
     assert "are the same replies" in words and "lenient beats" not in words
+
+
+def test_runs_that_could_stop_early_pay_for_each_look_and_keep_their_evidence():
+    a, b = run("a", 0.75, 1), run("b", 0.6, 2)
+    dropped = scored("dropped", QUESTIONS[:24], graded(QUESTIONS[:24], [0] * 24))
+    plain = compare_runs([a, b])["pairs"][0]
+
+    comparison = compare_runs([replace(each, looks=7) for each in (a, b, dropped)])
+
+    pair = comparison["pairs"][0]
+    assert (pair["n"], pair["p_raw"]) == (400, pytest.approx(7 * plain["p_raw"]))
+    assert pair["ci95"][0] < plain["ci95"][0] and pair["detectable"] > plain["detectable"]
+    ranking = [(own["name"], own["rank"], own["n"]) for own in comparison["ranking"]]
+    assert ranking == [("a", 1, 400), ("b", 2, 400), ("dropped", 3, 24)]
+    assert "7 looks" in comparison["caveats"][0]

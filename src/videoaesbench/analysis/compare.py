@@ -3,7 +3,8 @@
 import json
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import combinations, groupby
 
 import numpy as np
@@ -20,8 +21,8 @@ from videoaesbench.analysis.comparison import (
 from videoaesbench.analysis.findings import caveats, findings
 from videoaesbench.analysis.intervals import percent
 from videoaesbench.analysis.matching import Common, ScoredRun, common_questions, differences
-from videoaesbench.analysis.paired import ALPHA, gaps, holm
-from videoaesbench.analysis.scores import ItemScores, Score, model_labelled, slices_of
+from videoaesbench.analysis.paired import ALPHA, Gap, gaps, holm
+from videoaesbench.analysis.scores import ItemScores, model_labelled, slices_of
 from videoaesbench.errors import InputError
 from videoaesbench.questions.question_set import Subset
 from videoaesbench.questions.taxonomy import SLICES
@@ -43,13 +44,16 @@ def compare_runs(given: Sequence[ScoredRun]) -> Comparison:
     items = _item_scores(runs, common)
     everything = np.arange(len(common.questions))
     controlled, rejudged = _controlled(runs), _rejudged(runs, common)
-    families = _families(runs, controlled, rejudged)
-    overall = _compare_slice(items, everything, families)
-    for name in set(families.values()):
+    tests = _Tests(_families(runs, controlled, rejudged), {run.name: run.looks for run in runs})
+    stopped_early = any(run.looks > 1 for run in runs)
+    overall = (
+        _compare_by_pair(runs, tests) if stopped_early else _compare_slice(items, everything, tests)
+    )
+    for name in tests.sizes:
         _correct([pair for pair in overall.pairs if pair.family == name])
     by = {
         field: {
-            name: _compare_slice(items, rows, families)
+            name: _compare_slice(items, rows, tests)
             for name, rows in slices_of(common.questions, field).items()
         }
         for field in SLICES
@@ -60,6 +64,7 @@ def compare_runs(given: Sequence[ScoredRun]) -> Comparison:
         runs=list(items),
         n=len(common.questions),
         subset=_subset(runs),
+        looks=max(run.looks for run in runs),
         closed_only=all(q.closed for q in common.questions)
         and not all(q.closed for run in runs for q in run.questions),
         left_out={run.name: len(run.questions) - len(common.questions) for run in runs},
@@ -173,23 +178,47 @@ def _contestants(runs: Sequence[ScoredRun], rejudged: Mapping[str, str]) -> list
     return [run.name for run in plain if run.name not in rejudged]
 
 
-def _compare_slice(
-    items: Mapping[str, ItemScores], rows: Ints, families: Families
-) -> SliceComparison:
-    names, sizes = list(items), Counter(families.values())
+@dataclass(frozen=True)
+class _Tests:
+    """How each pair of runs is tested."""
+
+    families: Families
+    looks: Mapping[str, int]  # By run.
+
+    @cached_property
+    def sizes(self) -> Counter[Family]:
+        return Counter(self.families.values())
+
+    def pair(self, a: str, b: str, gap: Gap) -> Pair:
+        family, looks = self.families[a, b], max(self.looks[a], self.looks[b])
+        detectable = gap.detectable(self.sizes[family] * looks)
+        figures = percent(gap.mean), gap.ci95(looks), min(1.0, looks * gap.p_value())
+        return Pair(a, b, int(gap.count), family, *figures, detectable and percent(detectable))
+
+
+def _compare_slice(items: Mapping[str, ItemScores], rows: Ints, tests: _Tests) -> SliceComparison:
+    names = list(items)
     clusters = Clusters(items[names[0]].units[rows])
     sums = clusters.totals(np.array([own.scores[rows] for own in items.values()]))
-    pairs = []
-    for place, a in enumerate(names[:-1]):
-        later = gaps(sums[place + 1 :] - sums[place], clusters)
-        for b, gap in zip(names[place + 1 :], later, strict=True):
-            family = families[a, b]
-            detectable = gap.detectable(sizes[family])
-            figures = percent(gap.mean), gap.ci95(), gap.p_value()
-            pairs.append(
-                Pair(a, b, len(rows), family, *figures, detectable and percent(detectable))
-            )
+    pairs = [
+        tests.pair(a, b, gap)
+        for place, a in enumerate(names[:-1], 1)
+        for b, gap in zip(
+            names[place:], gaps(sums[place:] - sums[place - 1], clusters), strict=True
+        )
+    ]
     return SliceComparison({name: own.score(rows) for name, own in items.items()}, pairs)
+
+
+def _compare_by_pair(runs: Sequence[ScoredRun], tests: _Tests) -> SliceComparison:
+    """Each pair on all that both scored, so that a run that stopped early costs others nothing."""
+    pairs = []
+    for two in combinations(runs, 2):
+        common = common_questions(two)
+        pairs += _compare_slice(
+            _item_scores(two, common), np.arange(len(common.questions)), tests
+        ).pairs
+    return SliceComparison({run.name: run.summary.headline for run in runs}, pairs)
 
 
 def _correct(family: Sequence[Pair]) -> None:
@@ -203,7 +232,16 @@ def _ranking(
     """Contestants first, each followed by its replies under other judges. Then the controls."""
     scores = overall.scores
     real = {frozenset((pair.a, pair.b)) for pair in overall.pairs if pair.real}
-    ranks = _ranks({name: scores[name] for name in _contestants(runs, rejudged)}, real)
+    # Scores on different questions can't be ordered by themselves, so gaps come first.
+    wins = Counter(
+        pair.b if pair.difference > 0 else pair.a
+        for pair in overall.pairs
+        if pair.family == "models" and pair.difference and any(run.looks > 1 for run in runs)
+    )
+    merit = {
+        name: (wins[name], scores[name].accuracy or 0) for name in _contestants(runs, rejudged)
+    }
+    ranks = _ranks(merit, real)
     places = {name: place for place, name in enumerate(ranks)}
 
     def place(run: ScoredRun) -> tuple[int, bool, float]:
@@ -230,15 +268,11 @@ def _ranking(
     ]
 
 
-def _ranks(scores: Mapping[str, Score], real: set[frozenset[str]]) -> dict[str, int]:
+def _ranks(merit: Mapping[str, tuple[int, float]], real: set[frozenset[str]]) -> dict[str, int]:
     """Best first. A score shares the rank above it unless a run of that rank really beats it."""
-
-    def behind(name: str) -> float:
-        return -(scores[name].accuracy or 0)
-
     ranks: dict[str, int] = {}
     rank = 1
-    for _, group in groupby(sorted(scores, key=behind), behind):
+    for _, group in groupby(sorted(merit, key=merit.__getitem__, reverse=True), merit.get):
         equals, above = list(group), list(ranks)[rank - 1 :]
         if any(frozenset((name, other)) in real for name in equals for other in above):
             rank = len(ranks) + 1

@@ -77,6 +77,7 @@ class Comparison:
     runs: list[str]
     n: int  # The questions that every run scored. Only they count.
     subset: Subset | None  # The smallest part of its set that any run is on.
+    looks: int  # Above 1, runs could stop early, and each pair counts all that both scored.
     closed_only: bool
     left_out: dict[str, int]
     changed: int  # Ids that every run scored, but that don't name the same question in all.

@@ -122,14 +122,15 @@ def _slices(comparison: Comparison) -> str:
 
 
 def _power(comparison: Comparison) -> str:
-    videos = comparison.ranking[0].videos
-    size = f"With {plural(comparison.n, 'question')} on {plural(videos, 'video')}"
+    best = comparison.ranking[0]
+    videos = best.videos
+    size = f"With {plural(best.n, 'question')} on {plural(videos, 'video')}"
     families = Counter(pair.family for pair in comparison.pairs)
     main = _main_family(comparison)
     gaps = sorted(p.detectable or 100 for p in comparison.pairs if p.family == main)
     if gaps[0] >= 100:
         # The smallest p that swapping runs on n videos can give is 2 / 2^n.
-        needed = math.floor(math.log2(2 * families[main] / ALPHA)) + 1
+        needed = math.floor(math.log2(2 * families[main] * comparison.looks / ALPHA)) + 1
         advice = f" No gap can be real on fewer than {needed} videos." if videos < needed else ""
         return f"{size}, this set is too small to detect any gap reliably.{advice}"
     sentence = (
@@ -148,12 +149,22 @@ def caveats(comparison: Comparison, runs: Sequence[ScoredRun]) -> list[str]:
     ]
     doubted: dict[str, list[str]] = {}
     for run in (run for run in runs if run.name in comparison.runs):
-        part = [f"Only {subset_words(run.summary.subset)}."] if run.summary.subset else []
+        part = (
+            [f"Only {subset_words(run.summary.subset)}."]
+            if run.summary.subset and run.looks == 1
+            else []
+        )
         for doubt in (*part, *doubts(run.summary)):
             doubted.setdefault(doubt, []).append(run.label)
     for doubt, names in doubted.items():
         notes.append(f"{'Every run' if len(names) == len(runs) else listed(names)}: {doubt}")
-    if left_out := [f"{n:,} of {labels[name]}" for name, n in comparison.left_out.items() if n]:
+    if comparison.looks > 1:
+        notes.append(
+            f"Runs could stop at any of {comparison.looks} looks, which the gaps' tests and "
+            "intervals allow for. Each gap counts all that both runs scored, and each slice only "
+            f"the {plural(comparison.n, 'question')} that every run did."
+        )
+    elif left_out := [f"{n:,} of {labels[name]}" for name, n in comparison.left_out.items() if n]:
         counts = set(comparison.left_out.values())
         notes.append(
             f"Only the {plural(comparison.n, 'question')} that every run scored count here. "

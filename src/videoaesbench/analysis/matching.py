@@ -25,6 +25,7 @@ class ScoredRun:
     settings: Mapping[str, object] = field(default_factory=dict)  # As `flatten` gives them.
     videos: Mapping[str, str] = field(default_factory=dict)  # Content hashes by name, if known.
     cost: float | None = None
+    looks: int = 1  # How often its scores were looked at, to decide whether to go on.
 
     @property
     def control(self) -> Control | None:

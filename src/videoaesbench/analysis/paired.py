@@ -9,12 +9,14 @@ from statistics import NormalDist
 import numpy as np
 
 from videoaesbench.analysis.clusters import Clusters, Floats, Ints
-from videoaesbench.analysis.intervals import Interval, Z, percent
+from videoaesbench.analysis.intervals import Interval, percent
 
 ALPHA = 0.05
 POWER = 0.8
 _GRID = 120  # Holds every mean of up to six verdicts exactly.
 _MOST_EXACT = 400  # With more videos than this, the normal curve gives the same p-value.
+
+_quantile = cache(NormalDist().inv_cdf)
 
 
 @dataclass(frozen=True)
@@ -46,9 +48,12 @@ class Gap:
     def mean(self) -> float:
         return self.total / self.count
 
-    def interval(self) -> Interval:
-        """Each gap g that a score test keeps: (Σr)² ≤ z²·(Σr² + prior), where r = s - g·k."""
-        z2 = Z**2 * self.design_effect
+    def interval(self, looks: int = 1) -> Interval:
+        """Each gap g that a score test keeps: (Σr)² ≤ z²·(Σr² + prior), where r = s - g·k.
+
+        Several looks at the data share the 5%, so that it holds at whichever was the last.
+        """
+        z2 = _quantile(1 - ALPHA / looks / 2) ** 2 * self.design_effect
         a = self.count**2 - z2 * self.kk
         b = self.total * self.count - z2 * self.sk
         c = self.total**2 - z2 * (self.ss + self.prior)
@@ -57,9 +62,9 @@ class Gap:
         root = math.sqrt(b**2 - a * c)
         return max(-1.0, (b - root) / a), min(1.0, (b + root) / a)
 
-    def ci95(self) -> Interval:
+    def ci95(self, looks: int = 1) -> Interval:
         """The interval in points."""
-        low, high = self.interval()
+        low, high = self.interval(looks)
         return percent(low), percent(high)
 
     def p_value(self) -> float:
@@ -85,7 +90,9 @@ class Gap:
         if 2 * 0.5**self.videos > level:
             return None
         spread = self.ss - 2 * self.mean * self.sk + self.mean**2 * self.kk + self.prior
-        noise = _standard_errors(level) * math.sqrt(spread * self.design_effect)
+        noise = (_quantile(1 - level / 2) + _quantile(POWER)) * math.sqrt(
+            spread * self.design_effect
+        )
         # However alike two runs are, one must win enough videos for the test to reach its level.
         fewest = 1.4 * math.log2(2 / level) * math.sqrt(self.prior / 2)
         gap = max(noise, fewest) / self.count
@@ -139,12 +146,6 @@ def _swapping_test(lead: int, steps: tuple[tuple[int, int], ...]) -> float:
 @cache
 def _heads(tosses: int) -> Floats:
     return np.array([math.comb(tosses, heads) / 2**tosses for heads in range(tosses + 1)])
-
-
-@cache
-def _standard_errors(level: float) -> float:
-    """How many of them a true gap needs, to be found with the chance `POWER`."""
-    return NormalDist().inv_cdf(1 - level / 2) + NormalDist().inv_cdf(POWER)
 
 
 def holm(p_values: Sequence[float]) -> list[float]:

@@ -64,10 +64,12 @@ def run_brief(run: Run) -> Brief:
 
 def comparison_brief(comparison: Comparison) -> Brief:
     ranks, types = rank_labels(comparison), comparison.by_type
+    uneven = comparison.looks > 1
     priced = any(standing.cost is not None for standing in comparison.ranking)
     columns = [
         Column("Rank", short="#"),
         Column("Run"),
+        *[Column("n", "count")] * uneven,
         *(Column(label(kind), "percent", short=SHORT_LABELS[kind]) for kind in types),
         Column("Closed" if comparison.closed_only else "Overall", "percent"),
         Column("95% interval", "interval"),
@@ -77,6 +79,7 @@ def comparison_brief(comparison: Comparison) -> Brief:
         [
             ranks[own.name],
             own.shown,
+            *[own.n] * uneven,
             *(kind.scores[own.name].accuracy for kind in types.values()),
             own.accuracy,
             own.ci95,

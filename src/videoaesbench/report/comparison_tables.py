@@ -45,13 +45,14 @@ def _gap(pair: Pair | ControlEffect) -> list[object]:
 
 def _leaderboard(comparison: Comparison) -> Table:
     ranks, ranking = rank_labels(comparison), comparison.ranking
+    whose = "each" if comparison.looks > 1 else "every"
     tied = " Runs marked = are tied." * any("=" in rank for rank in ranks.values())
     return Table(
         "leaderboard",
         titled("Leaderboard", comparison),
         [Column("Rank"), Column("Run"), *SCORE],
         [[ranks[own.name], own.shown, *cells(own)] for own in ranking],
-        f"Accuracy in percent on the questions that every run scored.{tied}",
+        f"Accuracy in percent on the questions that {whose} run scored.{tied}",
         breaks=[row for row, own in enumerate(ranking) if not own.rank][:1],
     )
 

@@ -75,6 +75,7 @@ def _contest(runs: Sequence[ScoredRun], comparison: Comparison | None) -> Compar
         return None
     ranked = {own.name for own in comparison.ranking if own.rank and not own.same_replies_as}
     complete = [run for run in runs if run.name in ranked and run.summary.complete]
+    complete = [run for run in complete if _is_full(run)] or complete
     asked = [frozenset(run.scores()) for run in complete]
     counts = Counter(asked)
     most = max(

@@ -52,6 +52,7 @@ def scored_runs(runs: Sequence[Run], rename: Renames = ()) -> list[ScoredRun]:
             own,
             {video: clip.digest for video, clip in run.videos.items()},
             run.usage.cost,
+            run.info.looks,
         )
         for run, name, label, model, own in zip(
             runs, _numbered(names), _numbered(labels), models, settings, strict=True

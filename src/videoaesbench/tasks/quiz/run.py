@@ -55,6 +55,7 @@ class RunInfo:
     versions: Mapping[str, str]
     sent: Sequence[Mapping[str, Any]] = ()  # Each set of generation parameters that was sent.
     served_by: Sequence[str] = ()  # Each model version that the service reported.
+    looks: int = 1  # How often --until-decided could have stopped it.
 
 
 @dataclass(frozen=True)
