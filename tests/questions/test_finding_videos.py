@@ -195,6 +195,7 @@ def test_the_hubs_own_addresses(hub):
         "hf:lab/set/a": 1,
     }
     assert {spec: len(open_set(spec)) for spec in counts} == counts
+    assert open_set("hf://datasets/lab/set@main/a/q.jsonl").origin == "hf:lab/set/a/q.jsonl@main"
 
 
 def test_shards_are_one_set(hub, save):

@@ -36,6 +36,7 @@ _NOT_QUESTIONS = ("dataset_info.json", "dataset_infos.json", "state.json", "croi
 
 @dataclass(frozen=True)
 class HubSet:
+    spec: str  # As hf:OWNER/NAME[/FILE][@REVISION], however it was typed.
     repo: str
     revision: str  # The commit.
     files: Sequence[str]
@@ -87,9 +88,10 @@ class HubSet:
 def find_set(spec: str) -> HubSet:
     if not (match := _SPEC.fullmatch(spec)):
         raise InputError(f"{quoted(spec)} should be hf:OWNER/NAME[/FILE][@REVISION]")
-    repo = match["repo"]
-    commit, files = _listing(repo, unquote(match["before"] or match["after"] or "main"))
-    return HubSet(repo, commit, files, _question_files(repo, files, match["file"]))
+    repo, file, revision = match["repo"], match["file"], match["before"] or match["after"]
+    commit, files = _listing(repo, unquote(revision or "main"))
+    spec = f"hf:{repo}" + (f"/{file}" if file else "") + (f"@{revision}" if revision else "")
+    return HubSet(spec, repo, commit, files, _question_files(repo, files, file))
 
 
 def _home(repo: str) -> Path:

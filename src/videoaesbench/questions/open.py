@@ -92,8 +92,7 @@ def _from_hub(
 ) -> QuestionSet:
     from videoaesbench.questions import hub
 
-    origin = spec or f"hf:{hub.OFFICIAL}"
-    remote = hub.find_set(origin)
+    remote = hub.find_set(spec or f"hf:{hub.OFFICIAL}")
     # The questions come first, so that a file we can't read doesn't cost a long download.
     table = joined([Unnester(fields).read(path) for path in remote.fetch_questions()])
     found = questions_in(table, fields, need_videos)
@@ -104,7 +103,7 @@ def _from_hub(
     return replace(
         found,
         name=remote.repo.partition("/")[2],
-        origin=origin,
+        origin=remote.spec,
         revision=remote.revision,
         official=remote.repo.lower() == hub.OFFICIAL.lower(),
         folders=replace(folders, confined=True),

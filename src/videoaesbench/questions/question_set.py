@@ -102,9 +102,10 @@ class QuestionSet(Sequence[Question]):
         whole = len(self.row_ids) or len(self) + len(self.unselected)
         if len(self) >= whole:
             return None
-        skipped = len(self.bad_rows)
-        by = [*self.narrowed_by, *([f"{plural(skipped, 'row')} skipped"] if skipped else [])]
-        return Subset(len(self), whole, ", ".join(by), skipped)
+        skipped, problems = len(self.skipped), len(self.problems)
+        by = [f"{plural(skipped, 'row')} skipped"] * bool(skipped)
+        by += [plural(problems, "problem")] * bool(problems)
+        return Subset(len(self), whole, ", ".join([*self.narrowed_by, *by]), skipped)
 
     def locate(self, name: str) -> Path:
         """The one file that a question's video name means, or else an InputError."""
