@@ -167,9 +167,6 @@ class QuestionSet(Sequence[Question]):
             )
         return chosen
 
-    def require_valid(self) -> Self:
-        return self.select()
-
     def narrowed(self, kept: Sequence[Question], bad_rows: Sequence[BadRow], by: str) -> Self:
         ids = {question.id for question in kept}
         dropped = tuple(question for question in self if question.id not in ids)

@@ -29,12 +29,9 @@ def describe_data(questions: QuestionSet) -> DataInfo:
 
 def pinned_origin(questions: QuestionSet) -> str:
     """What to type as DATA to get this very revision."""
-    origin, revision = questions.origin, questions.revision
-    if not revision:
-        return origin
-    place, _, rest = origin.removeprefix("hf://datasets/").removeprefix("hf:").partition("@")
-    file = rest.partition("/")[2] if origin.startswith("hf://") else ""
-    return f"hf:{'/'.join(filter(None, [place, file]))}@{revision}"
+    if not questions.revision:
+        return questions.origin
+    return f"{questions.origin.partition('@')[0]}@{questions.revision}"
 
 
 def library_versions(models: Iterable[Respondent]) -> dict[str, str]:
