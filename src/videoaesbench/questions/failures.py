@@ -28,7 +28,7 @@ _OPENING = r"""
     |lmms_eval_|video\ .{1,500}\ (?:can\ not\ load|generate\ failed),\ check\ the\ source
 """
 _NOTHING = r"(?:nan|null|undefined|(?<=[\#<])n/?a|(?<=\#)(?:value|name|ref))\W*$"
-FAILURE_MARKER = re.compile(
+_FAILURE = re.compile(
     rf"""[\W_]*+(?:(?:[45]\d\d:?\ )?(?:{_LABEL})\ *+(?:$|[^\w\s,'’-]|_|\d{{3}}|-\ )
     |{_OPENING}|{_NOTHING})""",
     re.IGNORECASE | re.VERBOSE,
@@ -46,4 +46,4 @@ def is_failure(reply: str, question: Question) -> bool:
         return False
     if reply.strip() in ("None", "N/A", "NA", "n/a"):  # As Python and spreadsheets write nothing.
         return question.closed and not any(text.startswith("none") for text in answers)
-    return bool(FAILURE_MARKER.match(reply.strip()[:2000]))
+    return bool(_FAILURE.match(reply.strip()[:2000]))

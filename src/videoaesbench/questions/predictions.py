@@ -16,7 +16,6 @@ from videoaesbench.questions.columns import (
     header_names,
     named,
 )
-from videoaesbench.questions.failures import FAILURE_MARKER as FAILURE_MARKER
 from videoaesbench.questions.failures import is_failure
 from videoaesbench.questions.keys import as_letters
 from videoaesbench.questions.matching import Matcher

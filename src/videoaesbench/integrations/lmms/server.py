@@ -18,7 +18,7 @@ from videoaesbench.grading.reading import split_reasoning
 from videoaesbench.grading.score import failed, grade_reply
 from videoaesbench.integrations.exam import Exam, with_interval
 from videoaesbench.models.base import Reply
-from videoaesbench.questions.predictions import FAILURE_MARKER
+from videoaesbench.questions.failures import is_failure
 from videoaesbench.questions.question import spelt
 from videoaesbench.runs.progress import Progress
 from videoaesbench.text import one_line, printable
@@ -72,7 +72,7 @@ class Server:
     def grade(self, id: str, text: str) -> dict[str, Any]:
         """Columns for the sample log, by which `videoaesbench score` finds and reads each row."""
         question = self._questions[id]
-        if not text.strip() or FAILURE_MARKER.match(text):  # Some back ends fail with no words.
+        if not text.strip() or is_failure(text, question):  # Some back ends fail with no words.
             grade = failed(question, one_line(text) or "the reply is empty")
         elif text.startswith("[SAFETY_BLOCKED"):
             grade = grade_reply(question, Reply(text, "refusal"))
