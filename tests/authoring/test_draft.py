@@ -2,16 +2,21 @@ import hashlib
 import json
 import random
 import re
+import shutil
 from collections import Counter
+from itertools import product
 from pathlib import Path
 
 import pytest
 from service import Say
-from support import read_rows, run_command
+from support import make_video, read_rows, run_command
 
 from videoaesbench import InputError, Question, load_questions
 from videoaesbench.questions.taxonomy import QuestionType
-from videoaesbench.tasks.draft.flags import NEEDS_NO_VIDEO, SIMILAR, near_duplicates
+from videoaesbench.api.review import SCORING
+from videoaesbench.review.opening import open_review
+from videoaesbench.review.target import Target
+from videoaesbench.tasks.draft.flags import NEEDS_NO_VIDEO, VIDEO_CHANGED, SIMILAR, near_duplicates
 from videoaesbench.tasks.draft.notes import read_notes
 
 
@@ -55,6 +60,83 @@ def test_drafts_are_valid_balanced_and_keyed_to_what_the_writer_said(data, servi
     service.seen.clear()
     assert draft(data, service, "--per-video", 8).exit_code == 0
     assert not service.seen
+
+
+def test_a_draft_once_written_never_changes(data, service):
+    def first_try(seen):
+        failing = "True: <" in seen.text or ("not shown" in seen.text and "A. wrong" in seen.text)
+        return Say("", finish="length") if failing else writer(seen)
+
+    def bare(rows):
+        return [row | {"flags": None} for row in rows]
+
+    service.behave = first_try
+    assert draft(data, service).exit_code == 1
+    first = read_rows("drafts/d.jsonl")
+    service.behave = writer
+    assert draft(data, service).exit_code == 0
+    second = read_rows("drafts/d.jsonl")
+    assert (len(first), len(second), bare(second[:12])) == (12, 16, bare(first))
+    assert any(row["flags"] for row in first)
+    assert not any(row["flags"] for row in second)
+
+    before = Path("drafts/d.jsonl").read_text()
+    for seed in range(4):
+        make_video(data.with_name(f"a{seed}.mp4"), 10 + seed)
+    counts = json.loads(draft(data, service, "--seed", 7).stdout)
+    assert (counts["questions"], counts["kept"], counts["asked_for"]) == (32, 16, 32)
+    assert Path("drafts/d.jsonl").read_text().startswith(before)
+    keys = Counter(row["answer"] for row in read_rows("drafts/d.jsonl") if row["type"][0] in "st")
+    assert keys == {True: 4, False: 4, "A": 2, "B": 2, "C": 2, "D": 2}
+
+
+def test_drafts_of_the_first_release_stay_and_follow_their_video(data, service):
+    stored = Path(__file__).parents[1] / "stored"
+    shutil.copytree(stored / "reviews-format-1", ".", dirs_exist_ok=True)
+    shutil.copy(stored / "format-1" / "v0.mp4", "renamed.mp4")
+    service.behave, before = writer, read_rows("drafts.jsonl")
+    other = make_video(Path("other.mp4"), 20)
+
+    def again(*videos):
+        run_command("draft", *videos, "--model", service.spec(), "--out", "drafts.jsonl")
+        return read_rows("drafts.jsonl")
+
+    moved = [row | {"video": "renamed.mp4"} for row in before]
+    assert (again("renamed.mp4"), service.seen) == (moved, [])
+    assert again(other)[:4] == moved
+    words = ["review", "drafts.jsonl", "--export", "new.jsonl", "--reviewers", 2, "--json"]
+    assert json.loads(run_command(*words).stdout)["accepted"] == 3
+    make_video(Path("renamed.mp4"), 21)
+    assert [row["flags"] for row in again("renamed.mp4")] == [[VIDEO_CHANGED]] * 4 + [[]] * 8
+
+
+def test_the_manuals_example_builds_a_set(data, service, monkeypatch):
+    manual = (Path(__file__).parents[2] / "docs" / "authoring.md").read_text()
+    example = manual.split("## Build a set")[1].split("\n## ")[0]
+    monkeypatch.setenv("OPENAI_BASE_URL", f"{service.url}/v1")
+    monkeypatch.setenv("OPENAI_API_KEY", "a-key-for-the-test")
+    service.behave = lambda seen: writer(seen) if "Describe this" in seen.text or not seen.images else Say("A")
+    Path("footage").mkdir()
+    shutil.copy(data.with_name("v0.mp4"), "footage/beach.mp4")
+    Path("notes.csv").write_text(re.search(r"```csv\n(.*?)```", example, re.DOTALL)[1])
+
+    for line in re.findall(r"^videoaesbench (.*)", example, re.MULTILINE):
+        words = line.split()
+        if words[0] == "review" and "--export" not in words:
+            three_people_accept(words[1])
+        else:
+            done = run_command(*words)
+            assert done.exit_code == 0, (line, done.stderr)
+
+    assert [row["labelled_by"] for row in read_rows("checked.jsonl")] == ["people"] * 4
+    assert len(list(Path("runs").glob("*/report.html"))) == 2
+
+
+def three_people_accept(drafts):
+    queue = open_review(Target(drafts), SCORING, None, None).load()
+    for entry, name in product(queue.entries, ["R1", "R2", "R3"]):
+        queue.decide(entry, name, "answer", "A" if queue.card(entry, name).options else "True")
+        queue.decide(entry, name, "accept", None)
 
 
 def test_a_question_that_needs_no_video_is_flagged(data, service):

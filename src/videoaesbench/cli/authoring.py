@@ -103,6 +103,8 @@ def draft(
         f"Wrote {counts.questions:,} of {plural(counts.asked_for, 'model-labelled draft')} "
         f"to {out}, {counts.flagged:,} of them flagged. Check them: videoaesbench review {out}"
     )
+    if counts.kept:
+        line += f"\n{counts.kept:,} were there already and stay. To redo them, use another --out."
     _show_written(made, as_json, line if counts.questions else "No draft was valid.")
 
 

@@ -14,6 +14,7 @@ Level = TypeVar("Level", bound=Hashable)
 
 # Every key that a multiple-choice question can have: two or more of four options.
 MULTIPLE_KEYS = tuple(key for size in (2, 3, 4) for key in combinations(range(4), size))
+TRUTH = "truth"  # The stratum of True and False keys.
 
 
 class Counterbalancer:
@@ -97,3 +98,14 @@ def multiple_choice(
     return KeyedQuestion(
         QuestionType.MULTIPLE_CHOICE, text, tuple(LETTERS[p] for p in places), shown
     )
+
+
+def count_key(balancer: Counterbalancer, question: Question) -> None:
+    """Count a key that was chosen earlier, so that new ones even it out."""
+    key = question.answer
+    if isinstance(key, bool):
+        balancer.choose([key], TRUTH)
+    elif question.type is QuestionType.SINGLE_CHOICE:
+        balancer.choose([LETTERS.index(key[0])], ("letter in", None), "letter")
+    elif question.type is QuestionType.MULTIPLE_CHOICE:
+        balancer.choose([tuple(map(LETTERS.index, key))], "letters")

@@ -18,6 +18,15 @@ from videoaesbench.tasks.quiz.plan import Quiz
 SIMILAR = 0.8  # The share of their words that two near-duplicates have in common.
 NEEDS_NO_VIDEO = "a model answered it without the video"
 NOT_TRIED_BLIND = "the check without the video failed"
+VIDEO_CHANGED = "its video was replaced after it was written"
+
+
+def flags_of(draft: Question) -> list[str]:
+    return list(draft.extra.get("flags") or [])
+
+
+def with_flags(draft: Question, flags: Sequence[str]) -> Question:
+    return replace(draft, extra={**draft.extra, "flags": list(flags)})
 
 
 def near_duplicates(questions: Sequence[Question]) -> dict[str, str]:

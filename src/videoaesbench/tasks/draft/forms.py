@@ -8,6 +8,7 @@ from videoaesbench.grading.reading import split_reasoning
 from videoaesbench.models.base import Reply
 from videoaesbench.questions.cells import fold
 from videoaesbench.questions.counterbalance import (
+    TRUTH,
     Counterbalancer,
     KeyedQuestion,
     multiple_choice,
@@ -109,9 +110,9 @@ def _check(texts: Sequence[str], form: Form) -> None:
         raise ValueError("an option referred to the others")
 
 
-def make_item(form: Form, lines: Lines, balancer: Counterbalancer) -> KeyedQuestion:
+def keyed_question(form: Form, lines: Lines, balancer: Counterbalancer) -> KeyedQuestion:
     if form.type is QuestionType.TRUE_FALSE:
-        truth = balancer.choose((True, False), "truth")
+        truth = balancer.choose((True, False), TRUTH)
         return KeyedQuestion(form.type, lines[str(truth)][0], truth)
     (text,) = lines["Question"]
     if form.type is QuestionType.OPEN_ENDED:

@@ -11,7 +11,7 @@ from videoaesbench.errors import InputError
 from videoaesbench.grading.reading import split_reasoning
 from videoaesbench.grading.score import is_unfinished
 from videoaesbench.models.base import Model, Reply
-from videoaesbench.questions.counterbalance import MULTIPLE_KEYS, Counterbalancer
+from videoaesbench.questions.counterbalance import MULTIPLE_KEYS, Counterbalancer, count_key
 from videoaesbench.questions.question import Question
 from videoaesbench.questions.taxonomy import ASPECT_OF, DIMENSIONS, QuestionType
 from videoaesbench.questions.write import question_file
@@ -21,17 +21,17 @@ from videoaesbench.runs.respondents import Respondent
 from videoaesbench.runs.views import Clip, View, hash_videos, plan_view
 from videoaesbench.tasks.config import DraftConfig
 from videoaesbench.tasks.draft import flags
+from videoaesbench.tasks.draft.earlier import EarlierDrafts, earlier_drafts
 from videoaesbench.tasks.draft.forms import (
     Form,
     Lines,
     caption_prompt,
-    make_item,
+    keyed_question,
     read_lines,
     writing_prompt,
 )
 from videoaesbench.tasks.draft.notes import Note
 from videoaesbench.tasks.writing import Written, writing
-from videoaesbench.text import slug
 
 TYPES = tuple(QuestionType)
 TRIES = 2
@@ -52,7 +52,8 @@ class Order:
 
 @dataclass(frozen=True)
 class DraftCounts:
-    questions: int
+    questions: int  # In the file.
+    kept: int  # Of those, the ones that it held already.
     asked_for: int
     flagged: int
     by_type: dict[str, int]
@@ -65,32 +66,50 @@ def draft_questions(
     config: DraftConfig,
     out: Path,
 ) -> Written[DraftCounts]:
-    view, seed, per_video = plan_view(config, who.model), config.seed, config.per_video
+    view = plan_view(config, who.model)
     found = hash_videos({str(video): video for video in videos})
     clips = list({clip.digest: clip for clip in found.found.values()}.values())
     if not clips:
         raise InputError("\n".join(found.problems.values()))
     with writing(out, config, who) as (engine, output):
-        captions, problems = engine.run(Captioning(view, notes), clips, who, "Captioning")
-        problems = [*found.problems.values(), *problems]
+        earlier = earlier_drafts(out, clips)
+        wanted = {clip: _wanted(clip, notes.get(clip.path, ()), config, earlier) for clip in clips}
+        to_caption = [clip for clip in clips if wanted[clip]]
+        captions, uncaptioned = engine.run(Captioning(view, notes), to_caption, who, "Captioning")
         engine.require_a_reply()
         orders = [
-            Order(f"{slug(clip.path.stem, 30)}-{clip.digest[:6]}-{number}", clip, caption, form)
+            Order(id, clip, caption, form)
             for clip, caption in captions.items()
-            for number, form in enumerate(
-                _forms(clip, notes.get(clip.path, ()), per_video, seed), 1
-            )
+            for id, form in wanted[clip].items()
         ]
         filled, unwritten = engine.run(Drafting(), orders, who, "Writing")
-        problems += unwritten
-        drafts = _flagged(engine, who, _counterbalanced(filled, who.model, seed), filled, problems)
+        drafts = earlier.drafts | _counterbalanced(filled, earlier.drafts, who.model, config.seed)
+        drafts, untried = _flagged(engine, who, drafts, filled)
         engine.confirm()
         if drafts:
-            output.write(question_file(out, drafts, Path))
-    flagged = sum(bool(draft.extra["flags"]) for draft in drafts)
-    by_type = dict(Counter(draft.type.value for draft in drafts))
-    counts = DraftCounts(len(drafts), len(clips) * per_video, flagged, by_type)
+            output.write(question_file(out, drafts.values(), Path))
+    counts = DraftCounts(
+        questions=len(drafts),
+        kept=len(earlier.drafts),
+        asked_for=len(set(drafts).union(*wanted.values())),
+        flagged=sum(bool(flags.flags_of(draft)) for draft in drafts.values()),
+        by_type=dict(Counter(draft.type.value for draft in drafts.values())),
+    )
+    problems = [*found.problems.values(), *uncaptioned, *unwritten, *untried]
     return Written(out, counts, problems, engine.ledger.usage)
+
+
+def _wanted(
+    clip: Clip, notes: Sequence[Note], config: DraftConfig, earlier: EarlierDrafts
+) -> dict[str, Form]:
+    """By id, the video's drafts that are still to write, or to try without the video."""
+    forms = enumerate(_forms(clip, notes, config.per_video, config.seed), 1)
+    return {
+        id: form
+        for number, form in forms
+        if (id := earlier.id(clip, number)) not in earlier.drafts
+        or flags.NOT_TRIED_BLIND in flags.flags_of(earlier.drafts[id])
+    }
 
 
 @dataclass(frozen=True)
@@ -183,40 +202,46 @@ def _fault(form: Form, reply: Reply) -> str | None:
     return None
 
 
-def _counterbalanced(filled: Mapping[Order, Lines], model: Model, seed: int) -> list[Question]:
+def _counterbalanced(
+    filled: Mapping[Order, Lines], earlier: Mapping[str, Question], model: Model, seed: int
+) -> dict[str, Question]:
+    """The new drafts, with keys that come out even over the whole file."""
     balancer = Counterbalancer(f"draft {seed}")
-    drafts = []
+    for draft in earlier.values():
+        count_key(balancer, draft)
+    drafts = {}
     for order, lines in filled.items():
-        item, dimension = make_item(order.form, lines, balancer), order.form.dimension
+        if order.id in earlier:
+            continue
+        keyed, dimension = keyed_question(order.form, lines, balancer), order.form.dimension
         extra = {"labelled_by": "model", "draft": {"model": model.spec, "caption": order.caption}}
-        video = (str(order.clip.path),)
-        drafts.append(
-            Question(
-                *(order.id, video, item.type, item.text, item.answer, item.options),
-                aspect=ASPECT_OF[dimension],
-                dimension=dimension,
-                extra=extra,
-            )
+        drafts[order.id] = Question(
+            *(order.id, (str(order.clip.path),), keyed.type, keyed.text, keyed.answer),
+            options=keyed.options,
+            aspect=ASPECT_OF[dimension],
+            dimension=dimension,
+            extra=extra,
         )
     return drafts
 
 
 def _flagged(
-    engine: Engine,
-    who: Respondent,
-    drafts: Sequence[Question],
-    filled: Mapping[Order, Lines],
-    problems: list[str],
-) -> list[Question]:
-    twins = {
-        draft.id: lines[str(not draft.answer)][0]
-        for draft, lines in zip(drafts, filled.values(), strict=True)
-        if draft.type is QuestionType.TRUE_FALSE
+    engine: Engine, who: Respondent, drafts: dict[str, Question], filled: Mapping[Order, Lines]
+) -> tuple[dict[str, Question], list[str]]:
+    """All the drafts, with flags on those just written, and a line for each check that failed."""
+    # Another model's lines say nothing about an earlier draft.
+    lines = {
+        order.id: own
+        for order, own in filled.items()
+        if any(drafts[order.id].question in texts for texts in own.values())
     }
-    blind = flags.blind_flags(engine, who, drafts, twins)
-    problems += [f"{id}: {flag}" for id, flag in blind.items() if flag == flags.NOT_TRIED_BLIND]
-    repeats = {id: f"near-duplicate of {it}" for id, it in flags.near_duplicates(drafts).items()}
-    return [
-        replace(d, extra={**d.extra, "flags": [f[d.id] for f in (repeats, blind) if d.id in f]})
-        for d in drafts
-    ]
+    twins = {id: own[str(not drafts[id].answer)][0] for id, own in lines.items() if "True" in own}
+    blind = flags.blind_flags(engine, who, [drafts[id] for id in lines], twins)
+    originals = flags.near_duplicates(list(drafts.values()))
+    repeats = {id: f"near-duplicate of {original}" for id, original in originals.items()}
+    flagged = {
+        id: flags.with_flags(drafts[id], [each[id] for each in (repeats, blind) if id in each])
+        for id in lines
+    }
+    untried = [f"{id}: {flag}" for id, flag in blind.items() if flag == flags.NOT_TRIED_BLIND]
+    return drafts | flagged, untried
