@@ -12,11 +12,11 @@ from service import Say
 from support import make_video, read_rows, run_command
 
 from videoaesbench import InputError, Question, load_questions
-from videoaesbench.questions.taxonomy import QuestionType
 from videoaesbench.api.review import SCORING
+from videoaesbench.questions.taxonomy import QuestionType
 from videoaesbench.review.opening import open_review
 from videoaesbench.review.target import Target
-from videoaesbench.tasks.draft.flags import NEEDS_NO_VIDEO, VIDEO_CHANGED, SIMILAR, near_duplicates
+from videoaesbench.tasks.draft.flags import NEEDS_NO_VIDEO, SIMILAR, VIDEO_CHANGED, near_duplicates
 from videoaesbench.tasks.draft.notes import read_notes
 
 
@@ -115,7 +115,9 @@ def test_the_manuals_example_builds_a_set(data, service, monkeypatch):
     example = manual.split("## Build a set")[1].split("\n## ")[0]
     monkeypatch.setenv("OPENAI_BASE_URL", f"{service.url}/v1")
     monkeypatch.setenv("OPENAI_API_KEY", "a-key-for-the-test")
-    service.behave = lambda seen: writer(seen) if "Describe this" in seen.text or not seen.images else Say("A")
+    service.behave = lambda seen: (
+        writer(seen) if "Describe this" in seen.text or not seen.images else Say("A")
+    )
     Path("footage").mkdir()
     shutil.copy(data.with_name("v0.mp4"), "footage/beach.mp4")
     Path("notes.csv").write_text(re.search(r"```csv\n(.*?)```", example, re.DOTALL)[1])

@@ -55,7 +55,7 @@ def _other_run(folder: Path, questions: QuestionSet, person: str) -> str | None:
     owner, origin = info.settings.model, info.data.origin
     if not is_human(owner) or identity(owner) != identity(f"{HUMAN}:{person}"):
         return f"the run of {owner}"
-    if (folder / files.SUMMARY).exists() and not _is_on(files.load_run(folder), questions):
+    if files.has_results(folder) and not _is_on(files.load_run(folder), questions):
         return f"{person}'s run on another set, {origin}"
     return None
 

@@ -58,7 +58,7 @@ def _grading(target: Target, scoring: Scoring, name: str | None, out: Path | Non
         raise InputError(f"grades are kept in the run's {REVIEWS}/: drop --out and --reviews.")
     return Review(
         lambda: GradeQueue(target, _writable(target.path / REVIEWS)),
-        target.path / files.SUMMARY,
+        target.path / files.RESULTS,
         name,
         partial(scoring.update_run, target.path),
     )
