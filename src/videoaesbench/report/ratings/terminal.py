@@ -4,8 +4,9 @@ from rich.console import Console
 
 from videoaesbench.report.ratings import words
 from videoaesbench.report.terminal import print_lines, print_table
+from videoaesbench.runs.folder import REPORT
 from videoaesbench.tasks.rating.agreement import Agreement
-from videoaesbench.tasks.rating.ratings import REPORT, TABLE, Ratings
+from videoaesbench.tasks.rating.ratings import TABLE, Ratings
 
 _MOST_GROUPS = 5  # Side by side, in 80 characters.
 
@@ -17,7 +18,7 @@ def print_ratings(ratings: Ratings, console: Console) -> None:
     print_table(words.groups_table(ratings), console)
     print_lines([words.ratings_verdict(ratings)], console, "bold")
     if method := ratings.info.method:
-        print_lines([f"Scores by {ratings.info.model}: {words.METHODS[method]}."], console)
+        print_lines([f"Scores by {ratings.info.name}: {words.METHODS[method]}."], console)
     print_lines(ratings.notes, console, "yellow")
     print_lines(
         [f"Ratings: {ratings.folder / TABLE}", f"Report: {ratings.folder / REPORT}"], console

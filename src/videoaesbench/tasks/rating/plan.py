@@ -1,7 +1,7 @@
 """Which calls a video's ratings take, and by which method."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 
 from videoaesbench.grading.rating import (
@@ -13,12 +13,13 @@ from videoaesbench.grading.rating import (
     reason_prompt,
 )
 from videoaesbench.grading.reading import split_reasoning
-from videoaesbench.models.base import Model, Reply
+from videoaesbench.models.base import Model, Reply, Request
 from videoaesbench.models.prices import find_price
 from videoaesbench.questions.ratings.criteria import LEVELS, WHOLE_VIDEO, Criterion
 from videoaesbench.runs.calls import Call, Failure, Outcome
 from videoaesbench.runs.views import View
 from videoaesbench.tasks.rating.ratings import Rating
+from videoaesbench.video.frame import Frame, Sampling
 
 TRIAL_VIDEOS = 3  # How many may answer unclearly before the method is settled anyway.
 REASON_TOKENS = 80  # For a local model, whose sentence may never end.
@@ -56,6 +57,9 @@ class RatingPlan:
                 said = zip(criteria, read_reasons(outcome, criteria), strict=True)
                 reasons |= {criterion.name: reason for criterion, reason in said if reason}
         return Rating(scores, reasons, problems)
+
+    def failed(self, cause: str) -> Rating:
+        return self.read([Failure(cause)] * (len(self._scoring) + len(self._explaining)))
 
     def _scores(self, criteria: Sequence[Criterion], outcome: Outcome) -> list[float | NoScore]:
         if isinstance(outcome, Failure):
@@ -99,33 +103,46 @@ def trial_call(model: Model, id: str, view: View) -> Call:
     return replace(call, usable=lambda reply: reply.finish != "refusal")
 
 
-def method_shown(replies: Sequence[Reply], last: bool) -> Method | None:
-    """What the replies to trial calls show. None where another trial would help."""
-    replies = [reply for reply in replies if reply.finish != "refusal"]
-    for reply in replies:
-        if not isinstance(read_scores(reply, [WHOLE_VIDEO], Method.PROBABILITIES)[0], NoScore):
-            return Method.PROBABILITIES
-        if reply.probabilities is None or reply.reasoning or split_reasoning(reply.text)[1]:
-            return Method.NUMBER
-    if not replies or not (last or len(replies) >= TRIAL_VIDEOS):
-        return None
-    # A model that always opens with other words has no level at its first token.
-    opens_with_level = any(reply.text.strip().lower().startswith(LEVELS) for reply in replies)
-    return Method.PROBABILITIES if opens_with_level else Method.NUMBER
+@dataclass
+class Trials:
+    """The replies to `trial_call`, one video after another, until they show the method."""
+
+    model: Model
+    replies: list[Reply] = field(default_factory=list)
+
+    def add(self, outcome: Outcome) -> bool:
+        """Whether that is enough."""
+        if isinstance(outcome, Reply) and outcome.finish != "refusal":
+            self.replies.append(outcome)
+        return len(self.replies) >= TRIAL_VIDEOS or any(map(_method_shown, self.replies))
+
+    def plan(self, wanted: RatingPlan, guess: Sampling | None = None) -> RatingPlan | None:
+        """None without a reply, unless there is a sampling to `guess` from, as in a dry run."""
+        model, replies = self.model, self.replies or ([_likely(self.model, guess)] if guess else [])
+        if not replies:
+            return None
+        # A model that always opens with other words has no level at its first token.
+        opens_well = any(reply.text.strip().lower().startswith(LEVELS) for reply in replies)
+        unclear = Method.PROBABILITIES if opens_well else Method.NUMBER
+        method = next(filter(None, map(_method_shown, replies)), unclear)
+        paid = model.billed and bool(find_price(model) or (model.server or "").startswith("https"))
+        apart = method is Method.PROBABILITIES and _cache_suffices(model, replies[0])
+        together = paid and (wanted.together or not apart)
+        return replace(wanted, method=method, together=together, local=model.kind == "local")
 
 
-def plan_for(
-    model: Model,
-    criteria: Sequence[Criterion],
-    reasons: bool,
-    method: Method,
-    usual: Reply | None,
-) -> RatingPlan:
-    """`usual` has the tokens of one call, where a service's cache can be counted on."""
-    price = find_price(model) if model.billed else None
-    paid = price is not None or (model.billed and (model.server or "").startswith("https"))
-    cheap_apart = method is Method.PROBABILITIES and usual and _cache_suffices(model, usual)
-    return RatingPlan(criteria, reasons, method, paid and not cheap_apart, model.kind == "local")
+def _method_shown(reply: Reply) -> Method | None:
+    if reply.probabilities is None or reply.reasoning or split_reasoning(reply.text)[1]:
+        return Method.NUMBER
+    score = read_scores(reply, [WHOLE_VIDEO], Method.PROBABILITIES)[0]
+    return None if isinstance(score, NoScore) else Method.PROBABILITIES
+
+
+def _likely(model: Model, sampling: Sampling) -> Reply:
+    frame = Frame(0, b"", sampling.max_side, sampling.max_side * 9 // 16)
+    tokens = model.count_input_tokens(Request((*[frame] * sampling.frames, "")))
+    weighed = {"good": 1.0} if model.kind in ("local", "openai") else None
+    return Reply("good", input_tokens=tokens + _PROMPT_TOKENS, probabilities=weighed)
 
 
 def _cache_suffices(model: Model, usual: Reply) -> bool:
@@ -137,3 +154,8 @@ def _cache_suffices(model: Model, usual: Reply) -> bool:
     alone = Reply("", input_tokens=tokens, output_tokens=usual.output_tokens)
     first, later = replace(alone, cache_write_tokens=shared), replace(alone, cached_tokens=shared)
     return (price(first) or 0) + 12 * (price(later) or 0) <= _DEAREST * (price(alone) or 0)
+
+
+def cause_of(outcome: Outcome) -> str:
+    """Why a trial showed nothing."""
+    return outcome.cause if isinstance(outcome, Failure) else "the model refused"

@@ -1,9 +1,10 @@
 """What `rate` gives: each video's rating, their summary, and the files that hold them."""
 
+import json
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -12,13 +13,13 @@ from videoaesbench.analysis.ratings.groups import GroupScores, compare_groups, c
 from videoaesbench.analysis.ratings.ranking import GapTest, rank_of
 from videoaesbench.errors import InputError
 from videoaesbench.grading.rating import Method
-from videoaesbench.jsonfiles import as_json, from_json, reading
+from videoaesbench.jsonfiles import as_json, from_json, read_lines, reading
 from videoaesbench.questions.ratings.criteria import OVERALL, Criterion
+from videoaesbench.runs.folder import current
 from videoaesbench.text import plural
 from videoaesbench.video.frame import Sampling
 
 INFO, LINES, TABLE = "rating.json", "ratings.jsonl", "ratings.csv"
-SUMMARY, REPORT = "summary.json", "report.html"
 FORMAT = 1
 
 
@@ -56,7 +57,8 @@ class RatedVideo(Rating):
 class RatingInfo:
     """How the ratings were made."""
 
-    model: str
+    model: str  # Its spec.
+    name: str  # What to call it.
     method: Method | None  # None where no call was answered.
     together: bool  # Whether the criteria after the overall one shared a call.
     criteria: Sequence[Criterion]
@@ -162,6 +164,7 @@ class Ratings:
             "warnings": self.warnings,
             "complete": self.complete,
             "model": self.info.model,
+            "name": self.info.name,
             "method": self.info.method,
             "together": self.info.together,
             "n": len(self.videos),
@@ -177,16 +180,10 @@ class Ratings:
         }
 
 
-def read_info(folder: Path) -> RatingInfo:
-    with reading(folder / INFO):
-        info = from_json(RatingInfo, (folder / INFO).read_bytes())
-    if info.format > FORMAT:
-        raise InputError(f"{folder} was written by a newer videoaesbench. Upgrade to read it.")
-    return info
-
-
 def read_ratings(folder: Path) -> Ratings:
-    info = read_info(folder)
-    with reading(folder / LINES), (folder / LINES).open("rb") as lines:
-        videos = [from_json(RatedVideo, line) for line in lines if line.strip()]
-    return Ratings(folder, info, videos)
+    with reading(folder / INFO):
+        stated = json.loads(current(folder, INFO).read_bytes())["format"]
+        if stated > FORMAT:
+            raise InputError(f"{folder} was written by a newer videoaesbench. Upgrade to read it.")
+        info = from_json(RatingInfo, current(folder, INFO).read_bytes())
+    return Ratings(folder, info, read_lines(current(folder, LINES), partial(from_json, RatedVideo)))

@@ -1,0 +1,77 @@
+"""Rating videos on the engine."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from videoaesbench.questions.ratings.videos import Video
+from videoaesbench.runs.calls import Call, Outcome
+from videoaesbench.runs.engine import Engine
+from videoaesbench.runs.respondents import Respondent
+from videoaesbench.runs.views import Videos, View
+from videoaesbench.tasks.rating.plan import RatingPlan, Trials, cause_of, trial_call
+from videoaesbench.tasks.rating.ratings import RatedVideo
+
+
+@dataclass(frozen=True)
+class RatingTask:
+    plan: RatingPlan
+    view: View
+    files: Videos
+
+    def calls(self, video: Video) -> Sequence[Call]:
+        clip = self.files.found.get(video.name)
+        return self.plan.calls(video.name, self.view.of(clip)) if clip else ()
+
+    def read(self, video: Video, outcomes: Sequence[Outcome]) -> RatedVideo:
+        clip = self.files.found.get(video.name)
+        rating = (
+            self.plan.read(outcomes) if clip else self.plan.failed(self.files.problems[video.name])
+        )
+        return RatedVideo(
+            rating.scores,
+            rating.reasons,
+            rating.problems,
+            video=video.name,
+            group=video.group,
+            prompt=video.prompt,
+            path=str(video.path),
+            digest=clip.digest if clip else None,
+        )
+
+    def summarise(self, videos: Sequence[RatedVideo]) -> Sequence[RatedVideo]:
+        return videos
+
+
+class _OneCall:
+    """A task whose one item is a call, and whose result is that call's outcome."""
+
+    def calls(self, call: Call) -> Sequence[Call]:
+        return [call]
+
+    def read(self, call: Call, outcomes: Sequence[Outcome]) -> Outcome:
+        return outcomes[0]
+
+    def summarise(self, outcomes: Sequence[Outcome]) -> Outcome:
+        return outcomes[0]
+
+
+def rate_videos(
+    engine: Engine,
+    who: Respondent,
+    videos: Sequence[Video],
+    task: RatingTask,
+) -> tuple[RatingPlan | None, Sequence[RatedVideo]]:
+    """Settle the method, and then rate each video by it. There is no plan if no trial was answered."""
+    trials, label = Trials(who.model), f"Rating with {who.name or who.spec}"
+    outcomes: dict[str, Outcome] = {}
+    for name, clip in task.files.found.items():
+        call = trial_call(who.model, name, task.view.of(clip))
+        outcomes[name] = engine.run(_OneCall(), [call], who, label, send=not engine.dry_run)
+        if trials.add(outcomes[name]) or engine.dry_run:
+            break
+    plan = trials.plan(task.plan, guess=task.view.sampling if engine.dry_run else None)
+    if plan is None:
+        problems = {name: cause_of(outcome) for name, outcome in outcomes.items()}
+        problems = dict.fromkeys(task.files.found, "no call was answered") | problems
+        task = replace(task, files=Videos({}, {**problems, **task.files.problems}))
+    return plan, engine.run(replace(task, plan=plan or task.plan), videos, who, label)
