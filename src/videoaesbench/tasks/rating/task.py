@@ -56,22 +56,25 @@ class _OneCall:
 
 
 def rate_videos(
-    engine: Engine,
-    who: Respondent,
-    videos: Sequence[Video],
-    task: RatingTask,
+    engine: Engine, who: Respondent, videos: Sequence[Video], task: RatingTask
 ) -> tuple[RatingPlan | None, Sequence[RatedVideo]]:
-    """Settle the method, and then rate each video by it. There is no plan if no trial was answered."""
+    """Settle the method, and rate each video by it. There is no plan if no trial was answered."""
     trials, label = Trials(who.model), f"Rating with {who.name or who.spec}"
-    outcomes: dict[str, Outcome] = {}
-    for name, clip in task.files.found.items():
-        call = trial_call(who.model, name, task.view.of(clip))
-        outcomes[name] = engine.run(_OneCall(), [call], who, label, send=not engine.dry_run)
-        if trials.add(outcomes[name]) or engine.dry_run:
-            break
+    causes = dict.fromkeys(task.files.found, "no call was answered")
+
+    def hold_trials(send: bool) -> None:
+        for name, clip in task.files.found.items():
+            call = trial_call(who.model, name, task.view.of(clip))
+            outcome = engine.run(_OneCall(), [call], who, label, send=send)
+            causes[name] = cause_of(outcome)
+            if trials.add(outcome):
+                return
+
+    if not engine.ledger.is_empty:  # A stored trial keeps the method that these videos began with.
+        hold_trials(send=False)
+    if not trials.replies and not engine.dry_run:
+        hold_trials(send=True)
     plan = trials.plan(task.plan, guess=task.view.sampling if engine.dry_run else None)
     if plan is None:
-        problems = {name: cause_of(outcome) for name, outcome in outcomes.items()}
-        problems = dict.fromkeys(task.files.found, "no call was answered") | problems
-        task = replace(task, files=Videos({}, {**problems, **task.files.problems}))
+        task = replace(task, files=Videos({}, {**causes, **task.files.problems}))
     return plan, engine.run(replace(task, plan=plan or task.plan), videos, who, label)
