@@ -32,19 +32,19 @@ from videoaesbench.tasks.rating.task import RatingTask, rate_videos
 Paths = str | Path | Iterable[str | Path]
 
 
-def rate(videos: Paths, model: object, **options: object) -> Ratings:
+def rate(sources: Paths, model: object, **options: object) -> Ratings:
     """Rate files, folders or a table's videos from 1 to 5. Calling it again finishes the work.
 
     >>> ratings = rate(["sora", "veo"], "openai:gpt-5.4-mini", dimension="all", out="runs/ours")
     >>> ratings.groups["veo"].means["lighting"].value
     """
-    with _planned(videos, model, options) as (planned, runtime):
+    with _planned(sources, model, options) as (planned, runtime):
         return planned[0].conduct(runtime)
 
 
-def estimate_ratings(videos: Paths, model: object, **options: object) -> dict[str, Any]:
+def estimate_ratings(sources: Paths, model: object, **options: object) -> dict[str, Any]:
     """The first request of that `rate`, and its calls, tokens and cost. Sends nothing."""
-    with _planned(videos, model, options | {"max_cost": None, "ray": None}) as (planned, runtime):
+    with _planned(sources, model, options | {"max_cost": None, "ray": None}) as (planned, runtime):
         return estimate_all(planned, runtime)
 
 
@@ -138,13 +138,13 @@ def _folder(who: Respondent, config: RateConfig, in_subfolder: bool) -> Path:
 
 
 def _planned(
-    videos: Paths, model: object, options: dict[str, object]
+    sources: Paths, model: object, options: dict[str, object]
 ) -> AbstractContextManager[tuple[list[RatingRun], Runtime]]:
     config = RateConfig.of({**options, "model": model})
     if len(config.model) != 1:
         raise InputError(
             "rate takes one --model, such as --model local:HUB_ID. agree takes several."
         )
-    given = [videos] if isinstance(videos, str | Path) else list(videos)
+    given = [sources] if isinstance(sources, str | Path) else list(sources)
     found = find_videos(given, config.videos, config.fields)
     return planning(found, config, ["rate", *map(str, given)])

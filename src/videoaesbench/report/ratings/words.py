@@ -13,7 +13,7 @@ from videoaesbench.tasks.rating.agreement import Agreement
 from videoaesbench.tasks.rating.ratings import Ratings
 from videoaesbench.text import plural
 
-PEOPLE = "People, with each other"
+PEOPLE = "Among people"
 FIGURES = {"srcc": "SRCC", "plcc": "PLCC", "krcc": "KRCC", "pair_accuracy": "Pair accuracy, %"}
 METHODS = {
     Method.PROBABILITIES: "the five levels, weighted by their probabilities",
