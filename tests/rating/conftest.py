@@ -11,7 +11,9 @@ from service import Say
 from videoaesbench.questions.ratings.criteria import LEVELS
 from videoaesbench.video.encode import write_video
 
-TRUTH = {f"{group}/{n}.mp4": base + n / 4 for group, base in (("dim", 1.5), ("lit", 3)) for n in range(4)}
+TRUTH = {
+    f"{group}/{n}.mp4": base + n / 4 for group, base in (("dim", 1.5), ("lit", 3)) for n in range(4)
+}
 
 
 @pytest.fixture(scope="session")

@@ -33,7 +33,9 @@ def test_a_model_is_rated_first_and_set_beside_another_tools_table(clips, critic
     save("tool.csv", "video,score", [*zip(names, [5, 1, 4, 2, 3, 8, 7, 6], strict=True), ("x", 1)])
     model = f"{critic.spec()} name=ours"
 
-    done = run_command("agree", "people.csv", "tool.csv", "--model", model, "--videos", "clips", "--json")
+    done = run_command(
+        "agree", "people.csv", "tool.csv", "--model", model, "--videos", "clips", "--json"
+    )
 
     found, truth = json.loads(done.stdout), list(clips.values())
     best = found["models"][0]
@@ -53,7 +55,10 @@ def test_models_are_measured_on_the_same_videos_and_the_rest_are_named(names):
     save("part.csv", "video,score", [*zip(names, PEOPLE[:6], strict=False), (names[6], "")])
     found = agree("people.csv", "full.csv", "part.csv")
     assert found.main.n == 6
-    assert (found.unmatched["part"].no_score, found.unmatched["part"].not_rated) == (["lit/2"], ["lit/3"])
+    assert (found.unmatched["part"].no_score, found.unmatched["part"].not_rated) == (
+        ["lit/2"],
+        ["lit/3"],
+    )
 
     save("other.csv", "video,score", [("veo/0", 1)])
     with pytest.raises(InputError, match="no video of people"):

@@ -22,7 +22,9 @@ def table(folder="out"):
 
 
 def overall(folder="out"):
-    return {row["video"]: float(row["overall"]) if row["overall"] else None for row in table(folder)}
+    return {
+        row["video"]: float(row["overall"]) if row["overall"] else None for row in table(folder)
+    }
 
 
 @pytest.mark.parametrize(
@@ -88,7 +90,9 @@ def test_a_failure_is_an_empty_cell_and_is_asked_again(clips, critic):
         3.0: Say("Sorry", logprobs=[{"Sorry": -0.01, "good": -6}]),
         3.25: Fail(400),
     }
-    critic.behave = lambda seen: mishaps.get(float(judge(replace(seen, text="")).text)) or judge(seen)
+    critic.behave = lambda seen: (
+        mishaps.get(float(judge(replace(seen, text="")).text)) or judge(seen)
+    )
     Path("clips/lit/broken.mp4").write_text("no video")
     words = ("rate", "clips", "--model", critic.spec(), "--out", "out")
 
@@ -127,10 +131,21 @@ def test_a_file_that_rate_did_not_write_is_left_alone(clips, critic):
 
 def test_a_table_gives_groups_and_reasons_stay_text(clips, critic):
     Path("list.csv").write_text("video,generator\ndim/0,one\nlit/0,one\ndim/0,one\nlit/3.mp4,two\n")
-    rate("list.csv", critic.spec(), videos="clips", criterion="Brand fit=calm", reasons=True, out="out")
+    rate(
+        "list.csv",
+        critic.spec(),
+        videos="clips",
+        criterion="Brand fit=calm",
+        reasons=True,
+        out="out",
+    )
     assert [list(row.values())[:5] for row in table()] == [
         [video, group, score, score, f"'=Its <b>brightness</b> is {score}."]
-        for video, group, score in [("dim/0", "one", "1.5"), ("lit/0", "one", "3.0"), ("lit/3.mp4", "two", "3.75")]
+        for video, group, score in [
+            ("dim/0", "one", "1.5"),
+            ("lit/0", "one", "3.0"),
+            ("lit/3.mp4", "two", "3.75"),
+        ]
     ]
     assert "<b>brightness" not in Path("out/report.html").read_text()
 
@@ -143,7 +158,17 @@ def test_folders_of_one_name_are_separate_groups_and_one_score_for_all_is_said_f
 
 
 def test_a_dry_run_sends_nothing_and_a_cost_limit_holds(clips, critic):
-    words = ("rate", "clips", "--model", critic.spec(), "--price", "100,0", "--out", "out", "--json")
+    words = (
+        "rate",
+        "clips",
+        "--model",
+        critic.spec(),
+        "--price",
+        "100,0",
+        "--out",
+        "out",
+        "--json",
+    )
     assert json.loads(run_command(*words, "--dry-run").stdout)["calls"] == 8
     assert not critic.seen and not Path("out").exists()
 

@@ -59,8 +59,7 @@ def agree(
     folder = (config.out or Path("runs", f"agreement-{slug(path.stem)}")).expanduser()
     found = measure_agreement(people, _named_apart(opened), files)
     found = replace(found, complete=complete, report=folder / PAGE)
-    beside = {video: path.parent / video for video in people.videos}
-    write_atomic(folder / PAGE, agreement_page(found, beside | files))
+    write_atomic(folder / PAGE, agreement_page(found, files, path.parent))
     write_atomic(folder / FIGURES, to_json(found.summary, 2))
     return found
 

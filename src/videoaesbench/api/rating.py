@@ -69,7 +69,7 @@ class RatingRun:
             info = RatingInfo(
                 self.who.spec,
                 self.who.name or self.who.spec,
-                plan and plan.method,
+                plan.method if plan else None,
                 bool(plan and plan.together and len(plan.criteria) > 2),
                 self.task.plan.criteria,
                 self.task.plan.reasons,

@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from videoaesbench.cli import authoring, results, review, running, sets
+from videoaesbench.cli import authoring, rating, results, review, running, sets
 from videoaesbench.cli.options import GroupedHelp
 from videoaesbench.cli.output import explained
 
@@ -28,6 +28,8 @@ for command in (
     sets.frames,
     results.compare,
     results.report,
+    rating.rate,
+    rating.agree,
     authoring.probe,
     authoring.label,
     authoring.draft,

@@ -4,6 +4,7 @@
 for (const screen of document.querySelectorAll(".screen:has(.still)")) {
   const { style } = screen.closest(".scrub");
   const [frames, columns] = ["--frames", "--columns"].map((name) => +style.getPropertyValue(name));
+  screen.classList.toggle("moving", frames > 1);
   screen.addEventListener("pointermove", (event) => {
     const box = screen.getBoundingClientRect();
     const share = Math.min(0.999, Math.max(0, (event.clientX - box.left) / box.width));

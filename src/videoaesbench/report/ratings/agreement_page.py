@@ -12,7 +12,7 @@ from videoaesbench.questions.ratings.criteria import OVERALL
 from videoaesbench.questions.ratings.labels import FIRST, TIE, Vote
 from videoaesbench.report.drawing import Chart
 from videoaesbench.report.ratings import plots, words
-from videoaesbench.report.ratings.pictures import Pictured, sheets_of
+from videoaesbench.report.ratings.pictures import Pictured, pictures_of
 from videoaesbench.report.ratings.plots import Point
 from videoaesbench.report.templates import asset, template
 from videoaesbench.tasks.rating.agreement import Agreement
@@ -37,18 +37,18 @@ class Evidence:
     clips: Mapping[str, Sequence[Clip]]
 
 
-def agreement_page(agreement: Agreement, files: Mapping[str, Path]) -> str:
-    """`files` holds labelled videos that are known to be on this machine."""
+def agreement_page(agreement: Agreement, files: Mapping[str, Path], folder: Path) -> str:
+    """A clip's frames come from `files`, from a model's ratings, or from its name in `folder`."""
     evidence = _evidence(agreement) if agreement.main.n else {}
     shown = {c.video for own in evidence.values() for clips in own.clips.values() for c in clips}
-    pictured = {video: Pictured(files[video], _PREVIEW) for video in shown if video in files}
+    pictured = {video: Pictured(files.get(video, folder / video), _PREVIEW) for video in shown}
     for rated in agreement.rated.values():
-        for video in shown.intersection(rated).difference(pictured):
+        for video in shown.intersection(rated).difference(files):
             pictured[video] = Pictured(Path(rated[video].path), _PREVIEW, rated[video].digest)
     return template("agreement.html", words=words, plots=plots, asset=asset).render(
         agreement=agreement,
         evidence=evidence,
-        sheets=sheets_of(dict(sorted(pictured.items()))),
+        pictures=pictures_of(dict(sorted(pictured.items()))),
         criterion=agreement.dimension,
         overall=OVERALL,
     )

@@ -5,7 +5,7 @@ import io
 from pathlib import Path
 
 from videoaesbench.report.ratings import plots, words
-from videoaesbench.report.ratings.pictures import Pictured, sheets_of
+from videoaesbench.report.ratings.pictures import Pictured, pictures_of
 from videoaesbench.report.templates import asset, template
 from videoaesbench.tasks.rating.ratings import Ratings
 from videoaesbench.text import inert
@@ -32,11 +32,11 @@ def ratings_page(ratings: Ratings) -> str:
     if len(ranked) > MOST_CLIPS:
         del ranked[MOST_CLIPS // 2 : -MOST_CLIPS // 2]
     sampling = ratings.info.sampling
-    sheets = sheets_of({v.video: Pictured(Path(v.path), sampling, v.digest) for _, v in ranked})
+    pictures = pictures_of({v.video: Pictured(Path(v.path), sampling, v.digest) for _, v in ranked})
     return template("ratings.html", words=words, plots=plots, asset=asset).render(
         ratings=ratings,
         scores=[video.overall for video in scored],
         ranked=ranked,
-        sheets=sheets,
+        pictures=pictures,
         inks=plots.inks(list(ratings.groups)),
     )

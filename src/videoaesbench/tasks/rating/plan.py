@@ -43,7 +43,8 @@ class RatingPlan:
     def read(self, outcomes: Sequence[Outcome]) -> Rating:
         """`outcomes` match `calls`."""
         scores: dict[str, float | None] = {}
-        reasons, problems = {}, {}
+        reasons: dict[str, str] = {}
+        problems: dict[str, str] = {}
         for (criteria, _), outcome in zip(self._scoring, outcomes, strict=False):
             for criterion, score in zip(criteria, self._scores(criteria, outcome), strict=True):
                 scores[criterion.name] = None if isinstance(score, NoScore) else score

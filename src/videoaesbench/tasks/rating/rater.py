@@ -1,6 +1,7 @@
 """Rating from Python, with the model kept open and nothing written."""
 
 import os
+import threading
 import time
 import uuid
 from collections import Counter
@@ -53,6 +54,7 @@ class Rater:
         )
         self._model, self._trials = who.model, Trials(who.model)
         self._plan: RatingPlan | None = None
+        self._settling = threading.Lock()
         self._width = who.config.concurrency or who.model.concurrency
         with ExitStack() as stack:
             stack.callback(who.close)
@@ -65,7 +67,7 @@ class Rater:
     @property
     def method(self) -> Method | None:
         """How scores are got. The first video settles it, and it never changes."""
-        return self._plan and self._plan.method
+        return self._plan.method if self._plan else None
 
     @overload
     def __call__(self, video: str | os.PathLike[str], frame_rate: float = ...) -> Rating: ...
@@ -90,7 +92,8 @@ class Rater:
         self.close()
 
     def _rate_all(self, videos: Sequence[Any], frame_rate: float) -> Iterator[Rating]:
-        plan, tried = self._settled(videos, frame_rate)
+        with self._settling:
+            plan, tried = self._settled(videos, frame_rate)
         if plan is None:
             yield from (self._wanted.failed(cause_of(tried[n])) for n in range(len(videos)))
             return

@@ -23,7 +23,7 @@ INFO, LINES, TABLE = "rating.json", "ratings.jsonl", "ratings.csv"
 FORMAT = 1
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Rating:
     """One video's scores, each from 1 to 5, or None where the model gave none.
 
@@ -44,7 +44,7 @@ class Rating:
         return self.scores[criterion]
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class RatedVideo(Rating):
     video: str
     group: str
