@@ -148,7 +148,7 @@ def _rejudged(runs: Sequence[ScoredRun], common: Common) -> dict[str, str]:
         alike.setdefault((sentences or run.settings.get("model"), run.control, replies), []).append(
             run.name
         )
-    rejudged = {}
+    rejudged: dict[str, str] = {}
     for names in alike.values():
         first = min(names, key=lambda name: order[panels[name]])
         rejudged |= {name: first for name in names if panels[name] != panels[first]}
@@ -234,7 +234,7 @@ def _ranking(
     real = {frozenset((pair.a, pair.b)) for pair in overall.pairs if pair.real}
     # Scores on different questions can't be ordered by themselves, so gaps come first.
     wins = Counter(
-        pair.b if pair.difference > 0 else pair.a
+        pair.order[0]
         for pair in overall.pairs
         if pair.family == "models" and pair.difference and any(run.looks > 1 for run in runs)
     )

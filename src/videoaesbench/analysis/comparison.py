@@ -29,6 +29,11 @@ class Pair:
     p_value: float = 1.0  # Set once every test of the family is known.
     real: bool = False
 
+    @property
+    def order(self) -> tuple[str, str]:
+        """The run that is ahead, and the other."""
+        return (self.b, self.a) if self.difference > 0 else (self.a, self.b)
+
     def gain(self, run: str) -> tuple[float, Interval]:
         """How far that run is ahead of the other, with the interval."""
         if run == self.b:

@@ -45,7 +45,7 @@ def _evidence(ci95: Interval, p_value: float) -> str:
 
 
 def verdict(pair: Pair, shown: Mapping[str, str]) -> str:
-    ahead, behind = (pair.b, pair.a) if pair.difference > 0 else (pair.a, pair.b)
+    ahead, behind = pair.order
     gap = f"{abs(pair.difference):.1f} points"
     evidence = _evidence(pair.gain(ahead)[1], pair.p_value)
     ahead, behind = shown[ahead], shown[behind]
@@ -106,7 +106,7 @@ def _main_family(comparison: Comparison) -> Family:
 def _slices(comparison: Comparison) -> str:
     shown, family = comparison.shown(), _main_family(comparison)
     real = [
-        (abs(pair.difference), name, *((pair.a, pair.b)[:: 1 if pair.difference < 0 else -1]))
+        (abs(pair.difference), name, pair.order)
         for field in SLICES
         for name, own in comparison.by(field).items()
         for pair in own.pairs
@@ -116,7 +116,7 @@ def _slices(comparison: Comparison) -> str:
         return "No gap within a single slice is real, given the number of slices tested."
     largest = [
         f"{name.replace('_', ' ')}, {shown[ahead]} over {shown[behind]}"
-        for _, name, ahead, behind in sorted(real, reverse=True)
+        for _, name, (ahead, behind) in sorted(real, reverse=True)
     ]
     return f"Real gaps within slices, largest first: {listed(largest, 3)}."
 

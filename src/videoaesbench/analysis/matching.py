@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from videoaesbench.analysis.scores import Observation
 from videoaesbench.analysis.summary import Summary
@@ -41,6 +42,7 @@ class ScoredRun:
         }
         return [mark for mark, holds in marks.items() if holds and mark not in self.label]
 
+    @cached_property
     def scores(self) -> dict[str, Observation]:
         """The questions that count toward this run's score, by id."""
         return {
@@ -64,15 +66,22 @@ class Common:
 
 
 def common_questions(runs: Sequence[ScoredRun]) -> Common:
-    tables = [run.scores() for run in runs]
-    shared = [key for key in tables[0] if all(key in table for table in tables)]
-    kept = [key for key in shared if same_question([table[key].question for table in tables], runs)]
-    return Common(
-        # One run may have labels that the others lack.
-        [max((table[key].question for table in tables), key=_labels) for key in kept],
-        [[table[key].grade for key in kept] for table in tables],
-        len(shared) - len(kept),
-    )
+    tables = [run.scores for run in runs]
+    everywhere = set(tables[0]).intersection(*tables)
+    shared = [key for key in tables[0] if key in everywhere]
+    if on_one_set(runs):
+        kept, questions = shared, [tables[0][key].question for key in shared]
+    else:
+        versions = {key: [table[key].question for table in tables] for key in shared}
+        kept = [key for key in shared if same_question(versions[key], runs)]
+        questions = [max(versions[key], key=_labels) for key in kept]  # One may lack labels.
+    grades = [[table[key].grade for key in kept] for table in tables]
+    return Common(questions, grades, len(shared) - len(kept))
+
+
+def on_one_set(runs: Sequence[ScoredRun]) -> bool:
+    """Whether they have the very same questions and videos, which spares matching each."""
+    return all((run.questions, run.videos) == (runs[0].questions, runs[0].videos) for run in runs)
 
 
 def _labels(question: Question) -> int:

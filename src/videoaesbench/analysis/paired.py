@@ -15,6 +15,7 @@ ALPHA = 0.05
 POWER = 0.8
 _GRID = 120  # Holds every mean of up to six verdicts exactly.
 _MOST_EXACT = 400  # With more videos than this, the normal curve gives the same p-value.
+_MOST_CACHED = 2000  # Longer tables of chances would fill the memory.
 
 _quantile = cache(NormalDist().inv_cdf)
 
@@ -132,20 +133,31 @@ def _tallies(steps: Ints) -> list[tuple[tuple[int, int], ...]]:
 @lru_cache(maxsize=1 << 14)
 def _swapping_test(lead: int, steps: tuple[tuple[int, int], ...]) -> float:
     """The chance of a lead as large, when a coin gives each step its sign. Rarest steps first."""
-    most = (sum(count * step for count, step in steps) - lead) // 2  # That the loser may win.
-    chances = np.ones(1)  # Of each total that the loser wins.
-    for count, step in steps[:-1]:
-        totals = np.add.outer(np.arange(len(chances)), np.arange(0, count * step + 1, step))
-        joint = np.multiply.outer(chances, _heads(count))
-        chances = np.bincount(totals.ravel(), joint.ravel())[: most + 1].astype(float)
+    reach = sum(count * step for count, step in steps)
+    most = (reach - lead) // 2  # That the loser may win.
+    chances = _totals(steps[:-1]) if reach < _MOST_CACHED else _totals.__wrapped__(steps[:-1])
+    chances = chances[: most + 1]
     count, step = steps[-1]
     left = np.arange(most, most - len(chances), -1) // step
     return min(1.0, 2 * float(chances @ _heads(count).cumsum().take(left, mode="clip")))
 
 
+@lru_cache(maxsize=1 << 12)
+def _totals(steps: tuple[tuple[int, int], ...]) -> Floats:
+    """The chance of each total, when a coin decides whether each step counts."""
+    chances = np.ones(1)
+    for count, step in steps:
+        totals = np.add.outer(np.arange(len(chances)), np.arange(0, count * step + 1, step))
+        joint = np.multiply.outer(chances, _heads(count))
+        chances = np.asarray(np.bincount(totals.ravel(), joint.ravel()), dtype=float)
+    return chances
+
+
 @cache
 def _heads(tosses: int) -> Floats:
-    return np.array([math.comb(tosses, heads) / 2**tosses for heads in range(tosses + 1)])
+    """The chance of each number of heads."""
+    heads = np.arange(tosses)
+    return np.cumprod([0.5**tosses, *((tosses - heads) / (heads + 1))])
 
 
 def holm(p_values: Sequence[float]) -> list[float]:

@@ -64,7 +64,7 @@ class Result(_Shown, Run):
         figures = {
             **dict(_score_metrics("", scores.headline)),
             "complete": scores.complete,
-            "overall": scores.overall and scores.overall.accuracy,
+            "overall": scores.overall.accuracy if scores.overall else None,
             "closed": scores.closed.accuracy,
             "exact_match": scores.exact_match.accuracy,
             "no_answer": scores.no_answer.value,

@@ -60,7 +60,8 @@ def paper_tables(
     beside = reported if len(full) == len(runs) else ()
     tables = [_table(_Paper(runs, data, contest), *each, beside) for each in _TABLES]
     if reported and not beside:
-        tables.append(_table(_Paper(full, data, contest), "published", *_TABLES[0][1:], reported))
+        _, what, fields = _TABLES[0]
+        tables.append(_table(_Paper(full, data, contest), "published", what, fields, reported))
     return {table.key: table for table in tables if table.rows}
 
 
@@ -76,7 +77,7 @@ def _contest(runs: Sequence[ScoredRun], comparison: Comparison | None) -> Compar
     ranked = {own.name for own in comparison.ranking if own.rank and not own.same_replies_as}
     complete = [run for run in runs if run.name in ranked and run.summary.complete]
     complete = [run for run in complete if _is_full(run)] or complete
-    asked = [frozenset(run.scores()) for run in complete]
+    asked = [frozenset(run.scores) for run in complete]
     counts = Counter(asked)
     most = max(
         counts, key=lambda ids: (counts[ids] > 1, len(ids), counts[ids]), default=frozenset()

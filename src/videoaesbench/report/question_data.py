@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-from videoaesbench.analysis.matching import ScoredRun, same_question
+from videoaesbench.analysis.matching import ScoredRun, on_one_set, same_question
 from videoaesbench.grading.grade import Grade, Status
 from videoaesbench.questions.question import Question, spelt
 from videoaesbench.questions.taxonomy import SLICES
@@ -97,11 +97,14 @@ def link(path: Path, folder: Path) -> str | None:
 def _items(sides: Sequence[ScoredRun]) -> list[AnsweredQuestion]:
     """Every question of any run. One id can name different questions in different runs."""
     by_id: dict[str, list[AnsweredQuestion]] = {}
+    alike = on_one_set(sides)
     for place, run in enumerate(sides):
         for question, grade in zip(run.questions, run.grades, strict=True):
             versions = by_id.setdefault(question.id, [])
             for item in versions:
-                if same_question([item.question, question], [sides[next(iter(item.answers))], run]):
+                if alike or same_question(
+                    [item.question, question], [sides[next(iter(item.answers))], run]
+                ):
                     item.answers[place] = (question, grade)
                     break
             else:
@@ -116,11 +119,11 @@ def _fit(
     room: int,
 ) -> tuple[str, int, list[str]]:
     """The words as JSON, the number of questions in them, and notes on what was cut."""
-    for length in _LENGTHS:
-        texts = _Texts(length)
-        words = _words(items, runs, links, texts)
-        if _size(words) <= _WORDS_SHARE * room or texts.longest <= _LENGTHS[-1]:
-            break
+    length = _LENGTHS[0]
+    words = _words(items, runs, links, texts := _Texts(length))
+    for shorter in _LENGTHS[1:]:
+        if shorter < texts.longest and _size(words) > _WORDS_SHARE * room:
+            length, words = shorter, _words(items, runs, links, _Texts(shorter))
     kept = len(items)
     while kept and _size(words) > _MOST_WORDS_SHARE * room:
         kept = int(0.95 * kept * _MOST_WORDS_SHARE * room / _size(words))

@@ -118,7 +118,7 @@ def _renames(rename: Renames, known: Sequence[str]) -> dict[str, str]:
     """Either side of OLD=NEW may hold an equals sign, so OLD is the longest that is known."""
     if isinstance(rename, Mapping):
         rename = [f"{old}={new}" for old, new in rename.items()]
-    new = {}
+    new: dict[str, str] = {}
     for text in [rename] if isinstance(rename, str) else rename:
         splits = [(text[: sign.start()], text[sign.end() :]) for sign in re.finditer("=", text)]
         found = [
