@@ -2,6 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
 SMALL = local:HuggingFaceTB/SmolVLM2-256M-Video-Instruct
+JUDGE = local:google/flan-t5-base
 TEST_TOOLS = hypothesis openpyxl pyarrow pytest pytest-xdist scipy statsmodels
 WITHOUT_EXTRAS = -k "not anthropic and not gemini and not command_reference" \
 	$(addprefix --ignore=tests/,local review integrations runs/test_ray.py)
@@ -9,7 +10,7 @@ WITHOUT_EXTRAS = -k "not anthropic and not gemini and not command_reference" \
 .PHONY: demo test lint lowest dist docs
 
 demo: $(VENV)/.demo
-	$(BIN)/videoaesbench run demo --model $(SMALL) --judge $(SMALL) --out runs/demo
+	$(BIN)/videoaesbench run demo --model $(SMALL) --judge $(JUDGE) --out runs/demo
 
 test: $(VENV)/.dev
 	$(BIN)/pytest -q -n 2 --dist loadgroup

@@ -17,7 +17,7 @@ from pathlib import Path
 import numpy as np
 from scipy.stats import spearmanr
 
-from videoaesbench.grading.claims import YES_NO, claim_prompt, points_for, split_claims, support
+from videoaesbench.grading.claims import YES_NO, claim_prompts, points_for, split_claims, support
 from videoaesbench.models.base import Access, Generation, Model, Request
 from videoaesbench.models.local import LocalModel
 
@@ -61,9 +61,13 @@ def as_points(grades: np.ndarray) -> np.ndarray:
 
 
 def judge_points(judge: Model, answer: Answer) -> int:
-    prompts = [claim_prompt(claim, answer.text) for claim in split_claims(answer.reference)]
-    requests = [Request((prompt,), YES_NO, weigh=True, max_tokens=1) for prompt in prompts]
-    return points_for([support(judge.ask(request).probabilities) for request in requests])
+    def ask(prompt: str) -> float:
+        return support(
+            judge.ask(Request((prompt,), YES_NO, weigh=True, max_tokens=1)).probabilities
+        )
+
+    claims = split_claims(answer.reference)
+    return points_for([max(map(ask, claim_prompts(claim, answer.text))) for claim in claims])
 
 
 def shared_words(answer: Answer) -> float:

@@ -193,6 +193,11 @@ def doubts(summary: Summary) -> list[str]:
     """Reasons not to take a run's score as it stands."""
     notes = [] if summary.complete else [_incomplete(summary)]
     for judge in summary.judging.each if summary.judging else ():
+        if judge.by_claims:
+            notes.append(
+                f"{judge.judge} is a small judge with a simpler form, so the open-ended and "
+                "overall scores are not comparable with the paper's."
+            )
         if judge.is_model_under_test:
             notes.append(f"{judge.judge} judged its own replies, and may favour them.")
         if any(rate.value is not None and rate.value < 50 for rate in judge.audit.values()):

@@ -33,6 +33,7 @@ class JudgeSummary:
     is_model_under_test: bool
     score: JudgedShare  # The open-ended score under this judge alone.
     audit: dict[str, PassRate]  # By case.
+    by_claims: bool = False  # It is small, and was asked claim by claim in place of the rubric.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -46,6 +47,7 @@ class JudgeAgreement(Agreement):
 class Judging:
     each: list[JudgeSummary]
     agreement: list[JudgeAgreement]
+    comparable_with_paper: bool = True  # False if any judge is `by_claims`.
 
 
 def judging(
@@ -65,6 +67,7 @@ def judging(
         return None
     units = units_of(question for question, _ in open_ended)
     places = {question.id: index for index, (question, _) in enumerate(open_ended)}
+    small = {v.judge for _, grade in open_ended for v in grade.verdicts if v.by_claims}
     each = [
         JudgeSummary(
             judge,
@@ -72,10 +75,11 @@ def judging(
             same_model(judge, model),
             _score(open_ended, own, units),
             _audit([result for result in audit if result.judge == judge], places, units),
+            judge in small,
         )
         for judge, own in points.items()
     ]
-    return Judging(each, _agreements(points, units))
+    return Judging(each, _agreements(points, units), not small)
 
 
 def same_model(a: str, b: str) -> bool:

@@ -16,6 +16,7 @@ _BREAK = re.compile(
     r"(?<=[.!?;:。；])(?<!e\.g\.)(?<!i\.e\.)\s+|,\s+(?=(?:and|but|so|while|with)\b)"
 )
 _FEWEST_WORDS = 3
+_PASSAGE_WORDS = 250  # With a claim, this fits the 512 tokens that small models are trained on.
 _LEAST_PROBABILITY = 0.1  # Of "yes" and "no" together. With less, the judge said something else.
 
 
@@ -36,13 +37,22 @@ def split_claims(reference: str) -> list[str]:
     return claims or [reference]
 
 
-def claim_prompt(claim: str, reply: str) -> str:
-    # On one line, so that a reply can't add lines of the form itself.
-    premise = " ".join(reply.encode(errors="replace").decode().split()) or "Nothing was said."
-    return (
-        f"Premise: {premise}\nHypothesis: {claim}.\n"
+def claim_prompts(claim: str, reply: str) -> list[str]:
+    """One for each passage of the reply. Most replies are one passage."""
+    # On one line, so that a reply can't add lines of the form, and with no sentence repeated.
+    line = " ".join(reply.encode(errors="replace").decode().split()) or "Nothing was said."
+    words = " ".join(dict.fromkeys(re.split(r"(?<=[.!?]) ", line))).split()
+    return [
+        f"Premise: {' '.join(words[start : start + _PASSAGE_WORDS])}\nHypothesis: {claim}.\n"
         "Does the premise entail the hypothesis? Answer yes or no."
-    )
+        for start in range(0, len(words), _PASSAGE_WORDS)
+    ]
+
+
+def in_latin_script(text: str) -> bool:
+    """The form is in English, and to a small model all text in another script can look alike."""
+    letters = [character for character in text if character.isalpha()]
+    return 2 * sum(map(str.isascii, letters)) >= len(letters)
 
 
 def support(probabilities: Mapping[str, float] | None) -> float | None:

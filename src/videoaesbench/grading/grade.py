@@ -20,6 +20,7 @@ class Verdict:
     round: int
     points: int | None  # 0, 1 or 2. None where the judge gave no valid verdict.
     reason: str
+    by_claims: bool = False  # From a small judge's simpler form, and not from the rubric.
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from videoaesbench.errors import InputError
+from videoaesbench.grading import claims
 from videoaesbench.grading.grade import AuditResult, Grade, Status, Verdict
 from videoaesbench.grading.judge import (
     VERDICTS,
@@ -12,9 +13,10 @@ from videoaesbench.grading.judge import (
     read_verdict,
     verdict_reminder,
 )
-from videoaesbench.grading.prompts import load_prompts
+from videoaesbench.grading.prompts import PROMPTS, load_prompts
 from videoaesbench.grading.score import HUMAN, apply_verdicts
 from videoaesbench.models.base import Reply
+from videoaesbench.models.local import LocalModel
 from videoaesbench.questions.question import Question
 from videoaesbench.runs.calls import Call, Failure, Outcome
 from videoaesbench.runs.engine import Engine
@@ -23,6 +25,7 @@ from videoaesbench.tasks.quiz.config import RescoreConfig
 from videoaesbench.tasks.quiz.settings import Settings
 
 VERDICT_TRIES = 3
+SMALL_JUDGE = 3_000_000_000  # Parameters. A local judge with fewer is asked claim by claim.
 # A judge that gets most of either kind wrong can't tell a right reply from none.
 DECISIVE_CASES = {"reference": "the reference itself", "empty": "an empty reply"}
 
@@ -76,6 +79,60 @@ def _reason(outcome: Outcome) -> str:
 
 
 @dataclass(frozen=True)
+class ClaimJudging:
+    """The `Task` that has a small judge weigh each claim of the reference against an answer."""
+
+    judge: str
+    rounds: int = 1
+
+    def calls(self, answer: Answer) -> list[Call]:
+        question, reply = answer
+        reference = str(question.answer)
+        if not (claims.in_latin_script(reference) and claims.in_latin_script(reply)):
+            return []
+        return [
+            Call(
+                question.id,
+                prompt,
+                choices=claims.YES_NO,
+                weigh=True,
+                max_tokens=1,
+                usable=_is_weighed,
+            )
+            for claim in claims.split_claims(reference)
+            for prompt in claims.claim_prompts(claim, reply)
+        ]
+
+    def read(self, answer: Answer, outcomes: Sequence[Outcome]) -> list[Verdict]:
+        """Probabilities don't vary, so every round has the same verdict."""
+        points, reason = _weigh_claims(str(answer[0].answer), outcomes)
+        return [Verdict(self.judge, draw, points, reason, True) for draw in range(self.rounds)]
+
+    def summarise(self, verdicts: Sequence[list[Verdict]]) -> Sequence[list[Verdict]]:
+        return verdicts
+
+
+def _is_weighed(reply: Reply) -> bool:
+    return claims.support(reply.probabilities) is not None
+
+
+def _weigh_claims(reference: str, outcomes: Sequence[Outcome]) -> tuple[int | None, str]:
+    if not outcomes:
+        return None, "a small judge reads only English. Choose a larger or a hosted --judge."
+    shares = []
+    for outcome in outcomes:
+        if isinstance(outcome, Failure):
+            return None, outcome.cause
+        if (share := claims.support(outcome.probabilities)) is None:
+            return None, "it answered neither yes nor no. Choose another --judge."
+        shares.append(share)
+    each = claims.split_claims(reference)
+    passages = len(shares) // len(each)
+    supports = [max(shares[start : start + passages]) for start in range(0, len(shares), passages)]
+    return claims.points_for(supports), claims.explain(each, supports)
+
+
+@dataclass(frozen=True)
 class Panel:
     """A run's judges, by the names that their verdicts carry."""
 
@@ -114,6 +171,7 @@ class Panel:
             judges=self.names,
             judge_versions=tuple(judge.model.version for judge in self.judges.values()),
             judge_rounds=self.rounds,
+            claim_judges=tuple(filter(self._by_claims, self.judges)),
             judge_generation=first,
             other_judge_generations={n: each for n, each in generations.items() if each != first},
         )
@@ -154,8 +212,17 @@ class Panel:
             ]
         return results
 
-    def _task(self, name: str, rounds: int) -> Judging:
+    def _task(self, name: str, rounds: int) -> Judging | ClaimJudging:
+        if self._by_claims(name):
+            return ClaimJudging(name, rounds)
         return Judging(name, self.prompts, rounds)
+
+    def _by_claims(self, name: str) -> bool:
+        """A user's own template is always used, whatever the judge's size."""
+        model = self.judges[name].model
+        if not isinstance(model, LocalModel) or self.prompts["judge"] != PROMPTS["judge"]:
+            return False
+        return model.parameter_count < SMALL_JUDGE
 
 
 def _same(model: Respondent, judge: Respondent) -> bool:

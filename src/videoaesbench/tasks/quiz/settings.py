@@ -26,6 +26,7 @@ class Settings:
     other_judge_generations: Mapping[str, Generation] = field(default_factory=dict)  # If unlike it.
     model_instance: str | None = None  # Set where other weights have answered under this spec.
     name: str | None = None
+    claim_judges: tuple[str, ...] = ()  # The judges that were asked claim by claim.
 
     @property
     def answering(self) -> tuple[object, ...]:
@@ -39,4 +40,4 @@ class Settings:
         """What shapes the verdicts. Empty with no judge."""
         generations = (self.judge_generation, self.other_judge_generations)
         panel = (self.judges, self.judge_versions, self.judge_rounds, *generations)
-        return (*panel, self.prompts.get("judge")) if self.judges else ()
+        return (*panel, self.prompts.get("judge"), *self.claim_judges) if self.judges else ()
