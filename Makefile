@@ -10,7 +10,7 @@ WITHOUT_EXTRAS = -k "not anthropic and not gemini and not command_reference" \
 .PHONY: demo test lint lowest dist docs
 
 demo: $(VENV)/.demo
-	$(BIN)/videoaesbench run demo --model $(SMALL) --judge $(JUDGE) --out runs/demo
+	$(BIN)/videoaesbench run demo --model $(SMALL) --judge $(JUDGE) --frames 8 --out runs/demo
 
 test: $(VENV)/.dev
 	$(BIN)/pytest -q -n 2 --dist loadgroup
