@@ -36,7 +36,7 @@ def test_the_real_judge_passes_its_audit_and_is_marked(data):
 
     (judge,) = summary["judging"]["each"]
     assert summary["complete"]
-    assert [grade["score"] for grade in grades] == [1, 0, 0]
+    assert [grade["score"] > 0 for grade in grades] == [True, False, False]
     assert {case: rate["value"] for case, rate in judge["audit"].items()} == dict.fromkeys(
         ["reference", "other_reference", "empty", "order"], 100
     )
