@@ -1,9 +1,10 @@
 import json
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
 import pytest
-from service import Say
+from service import HANG, Say
 from support import question_rows, run_command, write_rows
 
 from videoaesbench import InputError, Reply, estimate, evaluate
@@ -76,3 +77,68 @@ def test_a_price_given_later_applies_to_the_stored_replies(data):
 
     assert evaluate(data, answer, name="mine").summary["usage"]["cost"] is None
     assert evaluate(data, answer, name="mine", price=(1, 1)).summary["usage"]["cost"] == 0.008
+
+
+class Billing:
+    """A service that charges $10 a million tokens, in and out, for whatever it is sent."""
+
+    def __init__(self, service, output_tokens):
+        self.dollars, self._output_tokens = [], output_tokens
+        service.behave = self
+
+    def __call__(self, seen):
+        wanted = self._output_tokens(len(self.dollars))
+        written = min(wanted, seen.max_tokens)
+        self.dollars.append((100 + written) * 1e-5)
+        finish = "stop" if written == wanted else "length"
+        return Say("A" if written == wanted else "", finish, None, 100, written)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_one_cheap_reply_does_not_open_the_gates(data, service, seed):
+    write_rows(data, question_rows(100))
+    lengths = np.random.default_rng(seed).integers(10, 16_000, 200).tolist()
+    billing = Billing(service, lambda call: lengths[call] if call else 1)
+    options = {"price": (10, 10), "max_cost": 1, "concurrency": 64, "control": "blind"}
+
+    for _ in range(2):
+        result = evaluate(data, service.spec(), **options)
+
+    assert 0.8 < sum(billing.dollars) <= 1
+    assert result.summary["usage"]["cost"] == pytest.approx(sum(billing.dollars))
+    assert result.summary["status"]["not_asked"] > 70
+    assert not result.summary["status"]["failed"]
+
+
+def test_a_limit_below_one_long_reply_still_buys_short_ones(data, service):
+    billing = Billing(service, lambda call: 5)
+
+    result = evaluate(data, service.spec(), price=(10, 10), max_cost=0.05, control="blind")
+
+    assert result.complete
+    assert all(seen.max_tokens < 5000 for seen in service.seen)
+    assert len(billing.dollars) == 8
+
+
+@pytest.mark.parametrize("action", [HANG, Say(None, reasoning="Hmm.", input_tokens=10_000)])
+def test_calls_that_time_out_or_are_rejected_count_as_billed(data, service, action):
+    service.behave = lambda seen: action
+    options = {"price": (10, 100), "max_tokens": 1000, "timeout": 0.5, "control": "blind"}
+
+    for _ in range(2):
+        with suppress(InputError):
+            evaluate(data, service.spec(), max_cost=0.45, **options)
+
+    assert 3 <= len(service.seen) <= 5
+
+
+def test_a_dry_run_after_a_trial_uses_the_measured_tokens(data, service):
+    write_rows(data, question_rows(40))
+    service.behave = lambda seen: Say("A", input_tokens=20_000, output_tokens=900)
+    trial = evaluate(data, service.spec(), price=(1, 10), limit=2)
+
+    rest = estimate(data, service.spec(), price=(1, 10))
+
+    assert rest["calls"] == 38
+    assert rest["cost"] == pytest.approx(19 * trial.summary["usage"]["cost"])
+    assert "Total" in run_command("run", data, "--model", service.spec(), "--dry-run").stdout

@@ -1,5 +1,6 @@
 """One model as one run reaches it: which weights answer, and who sends the calls."""
 
+import heapq
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
@@ -7,13 +8,17 @@ from typing import Protocol
 
 from videoaesbench.errors import InputError, Unfinished
 from videoaesbench.models.base import Reply
+from videoaesbench.models.fingerprint import same_names
 from videoaesbench.runs.calls import Call, CallKey, Failure, Outcome, Pending
-from videoaesbench.runs.identity import Instance, Instances, State
+from videoaesbench.runs.identity import Instance, Instances, State, begin_alike
 from videoaesbench.runs.ledger import Ledger
 from videoaesbench.runs.live import Keyed, LiveExecutor
 from videoaesbench.runs.respondents import Respondent
 from videoaesbench.runs.runtime import Runtime
 from videoaesbench.runs.sender import Sender, checks_key
+
+REPLAYS = 3
+MOST_PROBES = 6
 
 
 class Executor(Protocol):
@@ -46,12 +51,15 @@ class Connection:
     def key(self, call: Call) -> str:
         return CallKey(self._model_key, call).digest
 
-    def identify(self) -> None:
+    def identify(self, calls: Iterable[Call]) -> None:
+        """`calls` are drawn only where replies were stored before any instance was."""
         who, known = self.who, self._instances.of(self.who)
         self._ledger.count_checks(checks_key(who))
         probes = self._probe()
         if replies := _all_replies(probes):
             self._become(self._instances.recognise(who, replies))
+            if not known and not self._ledger.is_empty:
+                self._adopt_format_1(calls, replies)
             if self._ledger.budget.limit is not None:
                 requests = who.model.identity_probes()
                 self._last_check = sum(self.sender.worst_case.quote(r).cost for r in requests)
@@ -62,6 +70,22 @@ class Connection:
             self._become(self._instances.resume(who))
         if known and self._instance and self._instance.id not in {each.id for each in known}:
             self._progress.note(self._why_new(bool(replies)))
+
+    def _adopt_format_1(self, calls: Iterable[Call], probes: Sequence[Reply]) -> None:
+        """Format 1 kept no probes, so ask again what had the longest replies."""
+        stored = ((call, self._ledger.format_1_reply(self.key(call))) for call in calls)
+        found = ((call, reply) for call, reply in stored if reply)
+        if not (longest := heapq.nlargest(REPLAYS, found, lambda each: len(each[1].text))):
+            return
+        same = same_names([reply for _, reply in longest], probes)
+        greedy = [(call, old) for call, old in longest if old.sent.get("temperature") == 0]
+        if same and self.who.model.server:  # A vendor's name for its model is enough.
+            requests = [(replace(call.request, max_tokens=64), call.view) for call, _ in greedy]
+            same = begin_alike([old for _, old in greedy], self.live.check(requests))
+        self._mark("closed" if same else "retired")
+        if not same:
+            self._become(self._instances.new(self.who, probes))
+            self._progress.note(self._why_new(probed=True))
 
     def assume(self) -> None:
         """For a dry run, which can ask nothing: a server still holds what it last held."""
@@ -93,7 +117,8 @@ class Connection:
                 f"the model behind {self.who.spec} changed during the run, so its replies make no "
                 "score. The same command asks the new one from the start."
             )
-        if replies:
+        if replies:  # More samples measure a noisy server better.
+            self._instance = replace(instance, probes=(*instance.probes, *replies)[:MOST_PROBES])
             self._mark("closed")
 
     def copy_to(self, instances: Instances) -> None:
@@ -102,7 +127,7 @@ class Connection:
 
     def _probe(self) -> list[Outcome]:
         requests = self.who.model.identity_probes()
-        return self.live.check(requests) if requests else []
+        return self.live.check((request, None) for request in requests) if requests else []
 
     def _become(self, instance: Instance) -> None:
         self._instance = instance

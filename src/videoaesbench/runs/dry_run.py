@@ -74,9 +74,8 @@ class DryRun:
         self._counters.append(_Counter(who, ledger))
         return self._counters[-1]
 
-    def note(self, call: Call) -> None:
-        if len(self._first) < SAMPLED_VIDEOS:
-            self._first.append(call)
+    def note(self, first: Sequence[Call]) -> None:
+        self._first = self._first or list(first[:SAMPLED_VIDEOS])
 
     def estimate(self) -> CostEstimate:
         rows = [self._row(counter) for counter in self._counters]

@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 from typing import Generic, Protocol, TypeVar
 
@@ -20,6 +20,8 @@ from videoaesbench.runs.ledger import Ledger
 from videoaesbench.runs.live import Keyed
 from videoaesbench.runs.respondents import Respondent
 from videoaesbench.runs.runtime import Runtime, open_runtime
+from videoaesbench.runs.views import View
+from videoaesbench.runs.workers import load_view
 
 Item = TypeVar("Item")
 Item_contra = TypeVar("Item_contra", contravariant=True)
@@ -27,6 +29,7 @@ Observation = TypeVar("Observation")
 Result = TypeVar("Result")
 Result_co = TypeVar("Result_co", covariant=True)
 
+EARLY_CALLS = 64
 NOT_STORED = Failure("it has no stored reply", asked=False)
 
 
@@ -57,6 +60,7 @@ class Engine:
         self.ledger = Ledger(folder, runtime.budget)
         self._instances = Instances(folder)
         self._connections: dict[Respondent, Connection] = {}
+        self._readable: dict[View, bool] = {}
         self._finished = True
 
     def run(
@@ -69,6 +73,8 @@ class Engine:
         send: bool = True,
     ) -> Result:
         """Items on one video should come together. Without `send`, only the store answers."""
+        if who not in self._connections:
+            self._connect(who, (call for item in items for call in task.calls(item)))
         if send and self.runtime.budget.limit is not None:  # What is stored counts from the start.
             self.run(task, items, who, label, send=False)
         with self.runtime.progress.stage(label, len(items), shown=send) as step:
@@ -78,7 +84,7 @@ class Engine:
                 for key, _ in missing:
                     work.settle(key, NOT_STORED)
             elif first := next(missing, None):
-                self._send(self._connect(who), chain([first], missing), work)
+                self._send(self._connections[who], chain([first], missing), work)
         return task.summarise(work.observations())
 
     def instance(self, who: Respondent) -> str | None:
@@ -117,28 +123,39 @@ class Engine:
         for connection in self._connections.values():
             connection.copy_to(instances)
 
-    def _connect(self, who: Respondent, first: Call | None = None) -> Connection:
-        if who not in self._connections:
-            connection = Connection(who, self.ledger, self._instances, self.runtime)
-            if self.dry_run:
-                connection.executor = self.dry_run.executor(who, self.ledger)
-                connection.assume()
-            else:
-                self._decode_early(first)
-                connection.identify()
-            self._connections[who] = connection
-        return self._connections[who]
+    def _connect(self, who: Respondent, calls: Iterator[Call]) -> None:
+        """A model with nothing to answer is left alone."""
+        if not (first := list(islice(calls, EARLY_CALLS))):
+            return
+        connection = Connection(who, self.ledger, self._instances, self.runtime)
+        if self.dry_run:
+            connection.executor = self.dry_run.executor(who, self.ledger)
+            connection.assume()
+            self.dry_run.note(first)
+        else:
+            self._decode_early(first)
+            connection.identify(chain(first, calls))
+        self._connections[who] = connection
 
-    def _decode_early(self, call: Call | None) -> None:
-        """A new run's first video decodes while the SDK loads and the server is probed."""
-        if call and call.view and self.ledger.is_empty and not self.runtime.options.ray:
-            self.runtime.pool.submit(call.view.clips[0].path, call.view.sampling)
+    def _decode_early(self, calls: Sequence[Call]) -> None:
+        """A new run's first videos decode while the SDK loads and the server is probed."""
+        if self.ledger.is_empty and not self.runtime.options.ray:
+            views = list(dict.fromkeys(call.view for call in calls if call.view))
+            for view in views[: 3 * self.runtime.pool.workers]:
+                self.runtime.pool.submit(view.clips[0].path, view.sampling)
 
     def _look_up(self, who: Respondent, call: Call) -> tuple[str, Reply | None]:
-        key = self._connect(who, call).key(call)
-        if self.dry_run:
-            self.dry_run.note(call)
-        return key, self.ledger.find(who, key, call)
+        key = self._connections[who].key(call)
+        record = self.ledger.find(who, key, call)
+        # Format 1 was written by a decoder that took some damaged videos for whole ones.
+        if record and record.format == 1 and call.view and not self._is_readable(call.view):
+            return key, None
+        return key, record.reply if record else None
+
+    def _is_readable(self, view: View) -> bool:
+        if view not in self._readable:
+            self._readable[view] = load_view(view, self.runtime.pool).exception() is None
+        return self._readable[view]
 
     def _send(
         self, connection: Connection, calls: Iterable[Keyed], work: "_Pass[Item, Observation]"

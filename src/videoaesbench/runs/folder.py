@@ -11,6 +11,8 @@ from filelock import FileLock, Timeout
 from videoaesbench.errors import InputError
 from videoaesbench.files import as_bytes, sync
 
+FORMAT = 2  # Only adds files, fields and a status to format 1, so that reads as it is.
+
 REPLIES = "replies.jsonl"
 SPENT = "spent.jsonl"
 INSTANCES = "instances.jsonl"

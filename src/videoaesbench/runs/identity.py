@@ -10,11 +10,13 @@ from typing import Literal
 from videoaesbench.files import append_line
 from videoaesbench.jsonfiles import from_json, to_json
 from videoaesbench.models.base import Reply
-from videoaesbench.runs.calls import Call, CallKey
+from videoaesbench.runs.calls import Call, CallKey, Outcome
 from videoaesbench.runs.folder import INSTANCES, holds_complete_results
 from videoaesbench.runs.respondents import Respondent
 
 State = Literal["open", "closed", "retired"]
+
+_OPENING = 30  # Characters.
 
 
 @dataclass(frozen=True)
@@ -79,6 +81,14 @@ class Instances:
     def _remember(self, instance: Instance) -> None:
         self._known.pop((instance.model, instance.id), None)
         self._known[instance.model, instance.id] = instance
+
+
+def begin_alike(before: Sequence[Reply], now: Sequence[Outcome]) -> bool:
+    """Whether greedy replies start as they did. A noisy server may alter one, or any later on."""
+    pairs = [(a.text, b.text) for a, b in zip(before, now, strict=True) if isinstance(b, Reply)]
+    telling = [(old, new) for old, new in pairs if len(old) >= _OPENING] or pairs
+    changed = sum(old[:_OPENING] != new[:_OPENING] for old, new in telling if new)
+    return changed <= len(telling) / 2
 
 
 def _model_hash(who: Respondent) -> str:

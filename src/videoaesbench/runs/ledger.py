@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from videoaesbench.models.base import Reply
-from videoaesbench.models.prices import own_price
+from videoaesbench.models.prices import find_price
 from videoaesbench.runs.budget import Budget
 from videoaesbench.runs.calls import Call
-from videoaesbench.runs.folder import REPLIES, SPENT
+from videoaesbench.runs.folder import FORMAT, REPLIES, SPENT
 from videoaesbench.runs.respondents import Respondent
 from videoaesbench.runs.store import Record, ReplyStore
 from videoaesbench.runs.usage import Meter, Usage
@@ -57,7 +57,7 @@ class Ledger:
         shapes = self.by_shape.items()
         return [own for (spec, shape), own in shapes if (spec, shape[0]) == (who.spec, with_media)]
 
-    def find(self, who: Respondent, key: str, call: Call) -> Reply | None:
+    def find(self, who: Respondent, key: str, call: Call) -> Record | None:
         """Count the call as one of this run's, and give its usable stored reply, if any."""
         records = self._replies.find(key)
         if key not in self._counted:
@@ -67,10 +67,14 @@ class Ledger:
                 self._count_reply(who, call, record)
             for record in self._spent.find(key):
                 self._count(who, record)
-        return next((record.reply for record in records if call.usable(record.reply)), None)
+        return next((record for record in records if call.usable(record.reply)), None)
+
+    def format_1_reply(self, key: str) -> Reply | None:
+        """Without counting it as this run's."""
+        return next((r.reply for r in self._replies.find(key) if r.format == 1), None)
 
     def add(self, who: Respondent, call: Call, record: Record) -> None:
-        self._replies.add(record)
+        self._replies.add(replace(record, format=FORMAT))
         self._count_reply(who, call, record)
         self.new_calls += 1
 
@@ -110,7 +114,8 @@ class Ledger:
         self._sent[json.dumps(sent, default=str)] = sent
 
     def _count(self, who: Respondent, record: Record) -> None:
-        if who.config.price and not record.batch:  # A price given now holds for stored calls too.
-            record = replace(record, cost=own_price(record.reply, *who.config.price))
+        if who.config.price:  # A price given now holds for stored calls too.
+            price = find_price(who.model, who.config.price, record.batch)
+            record = replace(record, cost=price(record.reply) if price else None)
         self.budget.spent += record.cost or 0
         self._by_model[record.model].add(record.reply, record.seconds, record.cost)

@@ -50,12 +50,18 @@ class LiveExecutor:
             sender.events.drain()  # Keep the replies that have already arrived.
             raise
 
-    def check(self, requests: Sequence[Request]) -> list[Outcome]:
+    def check(self, requests: Iterable[tuple[Request, View | None]]) -> list[Outcome]:
         """Send requests that test the server, one after another. No reply is stored."""
         outcomes: list[Outcome] = []
-        self._use_workers().start()
-        for request in requests:
-            self._sender.ready.append(Ticket(request, outcomes.append))
+        workers = self._use_workers()
+        workers.start()
+        for request, view in requests:
+            try:
+                media = workers.load(view).result() if view else ()
+            except VideoError as error:
+                outcomes.append(Failure(str(error), of_video=True))
+                continue
+            self._sender.ready.append(Ticket(with_media(request, media), outcomes.append, view))
             self._sender.advance()
             while self._sender.busy:
                 self._sender.wait()

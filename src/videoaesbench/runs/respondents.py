@@ -23,6 +23,7 @@ class Respondent:
     model: Model
     config: ModelConfig
     lent_with: tuple[Generation, Access] | None = None  # A user's instance gets these back.
+    _prepared: bool = False
 
     @property
     def spec(self) -> str:
@@ -57,6 +58,17 @@ class Respondent:
         model, name = self.model, self.config.name
         vouched = self.opaque and name and model.spec != f"python:{name}"
         return ModelKey(model.spec, model.version, model.generation, digest(name) * bool(vouched))
+
+    def prepare(self) -> None:
+        if not self._prepared:
+            self.model.prepare()
+            self._prepared = True
+
+    def unload(self) -> None:
+        """Free its memory, until it is next prepared."""
+        if self._prepared:
+            self.model.close()
+            self._prepared = False
 
     def close(self) -> None:
         self.model.close()

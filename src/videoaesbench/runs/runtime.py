@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import partial
 
 from videoaesbench.runs.budget import Budget
 from videoaesbench.runs.config import SendingOptions
@@ -32,11 +32,7 @@ def open_runtime(options: SendingOptions, *respondents: Respondent) -> Iterator[
             stack.callback(who.close)
             budget.require_price(who)
         pool = stack.enter_context(FramePool())
-        workers: Callable[[Respondent], Workers] = cache(partial(_here, pool))
+        workers: Callable[[Respondent], Workers] = partial(LocalWorkers, pool=pool)
         if options.ray:
             workers = stack.enter_context(open_cluster(options.ray, options.gpus_per_model))
         yield Runtime(options, budget, Progress(options.quiet), pool, workers)
-
-
-def _here(pool: FramePool, who: Respondent) -> Workers:
-    return LocalWorkers(who.model, pool)

@@ -22,6 +22,7 @@ class Record:
     seconds: float
     cost: float | None  # In US dollars. None where no price is known.
     batch: bool = False  # Whether it was billed at a batch's rates.
+    format: int = 1  # Of the run, when it was stored.
 
 
 class ReplyStore:

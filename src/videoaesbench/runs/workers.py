@@ -6,7 +6,8 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from typing import Protocol, TypeVar
 
-from videoaesbench.models.base import Model, Part, Reply, Request
+from videoaesbench.models.base import Part, Reply, Request
+from videoaesbench.runs.respondents import Respondent
 from videoaesbench.runs.views import View
 from videoaesbench.video.frame import Frame, VideoError
 from videoaesbench.video.hashes import content_hash
@@ -38,22 +39,19 @@ class Workers(Protocol):
 
 
 class LocalWorkers:
-    def __init__(self, model: Model, pool: FramePool) -> None:
-        self._model, self._pool = model, pool
-        self._started = False
-        self.concurrency = model.concurrency
+    def __init__(self, who: Respondent, pool: FramePool) -> None:
+        self._who, self._pool = who, pool
+        self.concurrency = who.model.concurrency
         self.ahead = max(8, 3 * pool.workers)
 
     def start(self) -> None:
-        if not self._started:
-            self._model.prepare()
-            self._started = True
+        self._who.prepare()
 
     def load(self, view: View) -> Future[Parts]:
         return load_view(view, self._pool)
 
     def ask(self, request: Request, view: View | None) -> Reply:
-        return self._model.ask(request)
+        return self._who.model.ask(request)
 
 
 def load_view(view: View, pool: FramePool) -> Future[Parts]:

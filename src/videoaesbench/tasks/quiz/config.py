@@ -98,11 +98,16 @@ class RunConfig(RescoreConfig, ModelOptions, ViewOptions, SetOptions):
         (Sampling.frames,), "N", "Frames from each video. Several, as in 4,8,16, make a sweep."
     )
     control: Control | None = option(None, "NAME", "blind, one-frame, shuffled or rotated.")
+    until_decided: bool = option(
+        False, None, "In a sweep, stop asking a model once its place is settled.", recorded=False
+    )
 
     @model_validator(mode="after")
-    def _controls_need_frames(self) -> Self:
+    def _options_agree(self) -> Self:
         if self.native_video and self.control not in (None, Control.ROTATED):
             raise InputError(f"--control {self.control} sends frames, so leave out --native-video.")
+        if self.until_decided and self.model and not self.is_sweep:
+            raise InputError("--until-decided compares models, so give --model more than once.")
         return self
 
     @property

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
+from itertools import chain
 
 from videoaesbench.errors import InputError
 from videoaesbench.grading.controls import Control
@@ -15,9 +16,10 @@ from videoaesbench.runs.engine import Engine
 from videoaesbench.runs.progress import Progress
 from videoaesbench.runs.respondents import Respondent
 from videoaesbench.runs.runtime import Runtime
-from videoaesbench.runs.schedule import Schedule, Together
+from videoaesbench.runs.schedule import Schedule, Scores, Together
 from videoaesbench.tasks.quiz import run as files
 from videoaesbench.tasks.quiz.config import RescoreConfig, RunConfig, command_line
+from videoaesbench.tasks.quiz.deciding import UntilDecided
 from videoaesbench.tasks.quiz.evaluation import Evaluation
 from videoaesbench.tasks.quiz.judging import Panel
 from videoaesbench.tasks.quiz.naming import default_folder, folder_name
@@ -86,15 +88,15 @@ class Sweep:
     runs: Sequence[Evaluation]
     config: RescoreConfig
     runtime: Runtime
+    until_decided: bool = False
     errors: dict[Evaluation, InputError] = field(default_factory=dict)
 
     def conduct(self, save: Callable[[Evaluation, files.Run], None]) -> None:
         """`save` is called while the run's folder is still claimed."""
-        hosted = [run for run in self.runs if run.model and run.model[0].model.billed]
-        turns = [hosted, *([run] for run in self.runs if run not in hosted)]
-        for number, group in enumerate(turns):
-            self._conduct_together(group, save)
-            self._close_models(group, [run for later in turns[number + 1 :] for run in later])
+        together = [run for run in self.runs if self.until_decided or _is_hosted(run)]
+        for group in [together, *([run] for run in self.runs if run not in together)]:
+            if group:
+                self._conduct_together(group, save)
 
     def _conduct_together(
         self, group: Sequence[Evaluation], save: Callable[[Evaluation, files.Run], None]
@@ -105,8 +107,7 @@ class Sweep:
                     claims.enter_context(files.claim(run.folder))
                     files.begin(run.folder, run.info)
                     run.start(Engine(run.folder, self.runtime), self.config.audit)
-            if group:
-                self._ask_in_rounds(group)
+            self._ask_in_rounds(group)
             for run in self._sound(group):
                 with self._surviving(run):
                     if files.has_results(run.folder):
@@ -116,18 +117,24 @@ class Sweep:
 
     def _ask_in_rounds(self, group: Sequence[Evaluation]) -> None:
         order = asking_order(group[0].questions, self.config.seed)
-        schedule, asked = self._schedule(group, len(order)), dict.fromkeys(group, 0)
+        schedule, asked = self._schedule(group, order), dict.fromkeys(group, 0)
         while targets := schedule.next_round([_scores(run, order[: asked[run]]) for run in group]):
             for run, target in zip(group, targets, strict=True):
                 if run not in self.errors and target > asked[run]:
+                    self._make_room_for(run)
                     with self._surviving(run):
-                        run.ask([q for video in order[asked[run] : target] for q in video])
+                        run.ask(list(chain(*order[asked[run] : target])))
                     asked[run] = target
+        if isinstance(schedule, UntilDecided):
+            for run in group:
+                run.stop_at(list(chain(*order[: asked[run]])), len(schedule.looks))
 
-    def _schedule(self, group: Sequence[Evaluation], videos: int) -> Schedule:
+    def _schedule(self, group: Sequence[Evaluation], order: list[list[Question]]) -> Schedule:
+        if self.until_decided:
+            return UntilDecided(order)
         budget = self.runtime.budget
-        first_round = FIRST_ROUND if len(group) > 1 else videos
-        return Together(videos, budget, first_round if budget.limit is None else 1)
+        first_round = FIRST_ROUND if len(group) > 1 else len(order)
+        return Together(len(order), budget, first_round if budget.limit is None else 1)
 
     def _sound(self, group: Sequence[Evaluation]) -> list[Evaluation]:
         return [run for run in group if run not in self.errors]
@@ -143,13 +150,16 @@ class Sweep:
             self.errors[run] = error
             self.runtime.progress.note(f"Error in {run.folder}: {error}")
 
-    def _close_models(self, done: Sequence[Evaluation], to_come: Sequence[Evaluation]) -> None:
-        needed = [run.model[0] for run in to_come if run.model]
-        for run in done if to_come else ():
-            if run.model and run.model[0] not in [*needed, *run.panel.judges.values()]:
-                run.model[0].close()
+    def _make_room_for(self, run: Evaluation) -> None:
+        needed = [run.model and run.model[0], *run.panel.judges.values()]
+        for other in self.runs:
+            if other.model and other.model[0] not in needed and not _is_hosted(other):
+                other.model[0].unload()
 
 
-def _scores(run: Evaluation, videos: Sequence[Sequence[Question]]) -> list[list[float | None]]:
-    scores = {id: grade.score for id, grade in run.grades.items()}
-    return [[scores.get(question.id) for question in video] for video in videos]
+def _is_hosted(run: Evaluation) -> bool:
+    return bool(run.model and run.model[0].model.billed)
+
+
+def _scores(run: Evaluation, videos: Sequence[Sequence[Question]]) -> Scores:
+    return [[run.score_of(question) for question in video] for video in videos]

@@ -1,0 +1,173 @@
+"""A model never gets another model's score."""
+
+import json
+import sys
+from pathlib import Path
+
+import pytest
+from service import STORY, Fail, Say, for_free, plainly
+from support import question_rows, read_rows, run_command, write_rows
+
+from videoaesbench import InputError, Model, Reply, evaluate, load_run
+from videoaesbench.models.base import Access, Generation
+
+OTHER_STORY = "Once, below a crooked lighthouse, a violin dreamt that it had become a silver fox."
+FIRST = {"where": "id=q0"}  # Its key is A.
+
+
+def serve_next_checkpoint(service):
+    service.identify = for_free(OTHER_STORY)
+    service.behave = lambda seen: Say("C")
+
+
+@pytest.mark.parametrize("out", [None, "run"])
+def test_the_next_checkpoint_on_the_same_port_is_a_new_run(data, service, out):
+    first = evaluate(data, service.spec(), out=out, **FIRST)
+    serve_next_checkpoint(service)
+
+    second = evaluate(data, service.spec(), out=out, **FIRST)
+    larger = evaluate(data, service.spec(), out=out, where="type=single_choice")
+
+    assert (first.accuracy, second.accuracy) == (100, 0)
+    assert [grade.reply for grade in larger.grades] == ["C", "C"]
+    assert len(service.seen) == 3
+
+
+def test_the_first_checkpoint_served_again_still_has_its_replies(data, service):
+    evaluate(data, service.spec(), **FIRST)
+    serve_next_checkpoint(service)
+    evaluate(data, service.spec(), **FIRST)
+    service.identify, service.probes, service.seen = for_free(STORY), [], []
+
+    assert evaluate(data, service.spec(), **FIRST).accuracy == 100
+    assert not service.seen
+    assert 0 < len(service.probes) <= 5
+
+
+def test_a_change_in_the_middle_of_a_run_gives_no_score(data, service):
+    def change_after_three(seen):
+        if len(service.seen) == 3:
+            serve_next_checkpoint(service)
+        return plainly(seen)
+
+    service.behave = change_after_three
+    words = ["run", data, "--model", service.spec(), "--concurrency", 1, "--out", "run"]
+
+    mixed = run_command(*words)
+
+    assert mixed.exit_code == 1
+    assert "changed during the run" in mixed.stderr
+    assert not Path("run/summary.json").exists()
+    service.identify = for_free(STORY)  # Even the first can't be told from the second's replies.
+    service.behave = lambda seen: Say("B")
+    assert run_command(*words).exit_code == 0
+    assert {row["reply"] for row in read_rows("run/results.jsonl")} == {"B"}
+
+
+def test_stored_replies_are_not_reused_for_a_server_that_cannot_be_asked(data, service):
+    good = evaluate(data, service.spec(), out="run")
+    service.identify = lambda seen: Fail(503)
+
+    with pytest.raises(InputError, match="rescore"):
+        evaluate(data, service.spec(), out="run")
+    assert load_run("run").grades == good.grades
+
+
+def as_format_1(folder):
+    Path(folder, "instances.jsonl").unlink()
+    rows = read_rows(Path(folder, "replies.jsonl"))
+    write_rows(Path(folder, "replies.jsonl"), [row | {"format": 1} for row in rows])
+
+
+@pytest.mark.parametrize(("changed", "calls"), [(False, 3), (True, 3 + 8)])
+def test_replies_of_format_1_are_checked_by_asking_a_few_again(data, service, changed, calls):
+    evaluate(data, service.spec(), out="run")
+    as_format_1("run")
+    service.seen.clear()
+    if changed:
+        serve_next_checkpoint(service)
+
+    for _ in range(2):
+        result = evaluate(data, service.spec(), out="run")
+
+    assert result.grades[0].reply == ("C" if changed else "A")
+    assert len(service.seen) == calls
+
+
+@pytest.fixture
+def weights(data, monkeypatch):
+    """`python:mine:answer` says what the file holds, and fails on q4 while `broken` exists."""
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    Path("mine.py").write_text(
+        "from pathlib import Path\n"
+        "calls = []\n"
+        "def answer(request):\n"
+        "    calls.append(request)\n"
+        "    assert '<4>' not in request.prompt or not Path('broken').exists()\n"
+        "    return Path('weights').read_text()\n"
+    )
+    Path("weights").write_text("A")
+    yield Path("weights")
+    sys.modules.pop("mine", None)
+
+
+def score_of(*words):
+    return json.loads(run_command(*words, "--json").stdout)["closed"]["accuracy"]
+
+
+def test_a_modules_finished_run_is_reused_only_under_a_name(data, weights):
+    words = ["run", data, "--model", "python:mine:answer", "--limit", 1, "--out", "run"]
+    assert score_of(*words) == score_of(*words, "--name", "step-1") == 100
+    weights.write_text("B")
+
+    assert score_of(*words) == score_of(*words, "--name", "step-2") == 0
+    assert score_of(*words, "--name", "step-1") == 100
+
+
+def test_a_modules_unfinished_run_resumes(data, weights):
+    words = ["run", data, "--model", "python:mine:answer"]
+    Path("broken").touch()
+    assert run_command(*words).exit_code == 1
+    Path("broken").unlink()
+    sys.modules["mine"].calls.clear()
+
+    assert run_command(*words).exit_code == 0
+    assert len(sys.modules["mine"].calls) == 1
+
+
+def test_an_unreadable_video_does_not_keep_old_weights_alive(data, weights):
+    (data.parent / "v3.mp4").write_text("no video")
+    words = ["run", data, "--model", "python:mine:answer", "--where", "id=q0", "--where", "id=q3"]
+    assert score_of(*words) == 100
+    weights.write_text("B")
+
+    assert score_of(*words) == 0
+
+
+class Checkpoint(Model):
+    says = "A"
+
+    def ask(self, request):
+        return Reply(self.says, sent={"temperature": self.generation.temperature})
+
+
+def test_an_instance_is_treated_as_a_function_and_takes_the_options(data):
+    model = Checkpoint("mine", Generation(), Access())
+    assert evaluate(data, model, **FIRST).accuracy == 100
+    named = evaluate(data, model, name="step-1", temperature=0.5, **FIRST)
+    model.says = "B"
+
+    assert evaluate(data, model, **FIRST).accuracy == 0
+    assert evaluate(data, model, name="step-1", temperature=0.5, **FIRST).accuracy == 100
+    assert (named.info.settings.name, named.info.sent[0]["temperature"]) == ("step-1", 0.5)
+    assert model.generation == Generation()
+
+
+@pytest.mark.parametrize("name", ["hf_checkpoint_{}", "sk-" + "a" * 40 + "{}"])
+def test_names_that_look_like_keys_stay_apart(data, name):
+    write_rows(data, question_rows(1))
+
+    wrong = evaluate(data, lambda request: "B", name=name.format(100), out="run")
+    right = evaluate(data, lambda request: "A", name=name.format(200), out="run")
+
+    assert (wrong.accuracy, right.accuracy) == (0, 100)
