@@ -1,4 +1,5 @@
 PYTHON ?= python3
+NEWEST_PYTHON ?= 3.15
 VENV ?= .venv
 BIN = $(VENV)/bin
 SMALL = local:HuggingFaceTB/SmolVLM2-256M-Video-Instruct
@@ -7,7 +8,7 @@ TEST_TOOLS = hypothesis openpyxl pyarrow pytest pytest-xdist scipy statsmodels
 WITHOUT_EXTRAS = -k "not anthropic and not gemini and not command_reference" \
 	$(addprefix --ignore=tests/,local review integrations runs/test_ray.py)
 
-.PHONY: demo test lint lowest dist docs
+.PHONY: demo test lint lowest newest dist docs
 
 demo: $(VENV)/.demo
 	$(BIN)/videoaesbench run demo --model $(SMALL) --judge $(JUDGE) --frames 8 --out runs/demo
@@ -27,6 +28,12 @@ lowest: $(VENV)/.dev
 	$(BIN)/uv pip install -q --python .venv-lowest --resolution lowest-direct -e .
 	$(BIN)/uv pip install -q --python .venv-lowest $(TEST_TOOLS)
 	.venv-lowest/bin/pytest -q -n 2 --dist loadgroup $(WITHOUT_EXTRAS)
+
+# The base install on the newest Python, with the newest PyAV and all else that it allows.
+newest: $(VENV)/.dev
+	$(BIN)/uv venv -q --clear --python $(NEWEST_PYTHON) .venv-newest
+	$(BIN)/uv pip install -q --python .venv-newest -e . $(TEST_TOOLS)
+	.venv-newest/bin/pytest -q -n 2 --dist loadgroup $(WITHOUT_EXTRAS)
 
 dist: $(VENV)/.dev
 	$(BIN)/python -m build

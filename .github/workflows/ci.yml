@@ -19,6 +19,7 @@ jobs:
           - { python: "3.11", targets: lint test dist }
           - { python: "3.11", targets: lowest }
           - { python: "3.13", targets: test }
+          - { python: "3.13", targets: newest }
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-python@v5

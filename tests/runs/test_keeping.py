@@ -33,7 +33,7 @@ CHANGES = {
     "limit": lambda data: {"limit": 2},
     "sample": lambda data: {"sample": 2},
     "no judge": lambda data: {"judge": None},
-    "another judge": lambda data: {"judge": lambda request: "Score: 1", "audit": 0},
+    "another judge": lambda data: {"judge": "baseline:random", "audit": 0},
     "another set": other_set,
     "no videos": no_videos,
 }
@@ -46,11 +46,9 @@ def test_a_full_result_outlives_the_next_command(data, service, change, out):
     full = evaluate(**options)
     service.seen.clear()
 
+    options |= CHANGES[change](data)
     for _ in range(2):
-        later = evaluate(**options | (CHANGES[change](data) if not _ else changed))
-        changed = {"data": Path(later.info.data.origin)} | (
-            {} if change in ("another set", "no videos") else CHANGES[change](data)
-        )
+        later = evaluate(**options)
 
     kept = [run for run in results_in(".") if run.summary == full.summary]
     assert [(run.folder / "report.html").exists() for run in kept] == [True]

@@ -136,7 +136,7 @@ def _evaluate(data: Data, config: RunConfig) -> Result:
 
 def _sweep(data: Data, config: RunConfig) -> Comparison:
     with _planned(data, config) as (planned, runtime):
-        whole = Sweep(planned, config, runtime)
+        whole = Sweep(planned, config, runtime, config.until_decided)
         results = conduct(whole)
     progress = Progress(config.quiet)
     progress.notes(list(dict.fromkeys(n for result in results for n in result.notes)))

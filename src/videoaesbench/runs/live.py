@@ -1,7 +1,7 @@
 """The ordinary executor: decode a little ahead, and send each call as soon as it can go."""
 
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future
 from dataclasses import replace
 from functools import partial

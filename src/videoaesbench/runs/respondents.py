@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from videoaesbench.errors import InputError
-from videoaesbench.models.base import Access, Generation, Model
+from videoaesbench.models.base import Access, Generation, Model, Reply
 from videoaesbench.models.prices import Price, find_price
 from videoaesbench.models.registry import open_model
 from videoaesbench.models.secrets import redact, redact_fields
@@ -43,6 +43,10 @@ class Respondent:
     @cached_property
     def price(self) -> Price | None:
         return find_price(self.model, self.config.price)
+
+    @property
+    def is_paid(self) -> bool:
+        return bool(self.price and self.price(Reply("", input_tokens=1000, output_tokens=1000)))
 
     @property
     def opaque(self) -> bool:

@@ -57,7 +57,7 @@ class Sender:
         self.ready: deque[Ticket] = deque()
         self._who, self._ledger, self._progress = who, ledger, progress
         self._budget = ledger.budget
-        self._capped = self._budget.limit is not None and who.price is not None
+        self._capped = self._budget.limit is not None and who.is_paid
         self._throttle = Throttle(0)
         self._flying: dict[int, _Flight] = {}  # Oldest first.
         self._resting: set[Ticket] = set()  # Until their next try.
@@ -180,7 +180,7 @@ class Sender:
             ticket.settle(Failure(self._budget.stop, asked=False))
             return
         self._pay(flight, reply, usable=True)
-        if self._capped and reply.input_tokens is None and any(self._who.config.price or [1]):
+        if self._capped and reply.input_tokens is None:
             self.health.stop("it reports no token counts, so --max-cost can't be kept")
         ticket.settle(reply)
 

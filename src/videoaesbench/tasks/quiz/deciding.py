@@ -11,7 +11,10 @@ from videoaesbench.analysis.paired import ALPHA, Gap
 from videoaesbench.questions.question import Question
 from videoaesbench.runs.schedule import Scores
 
-LOOKS = (0.03, 0.06, 0.12, 0.2, 0.35, 0.6, 1)  # The share of the videos asked at each.
+LOOKS = (0.04, 0.08, 0.12, 0.18, 0.26, 0.35, 0.5, 0.7, 1)  # The share of the videos asked at each.
+# Each look holds most of the next one's data. So, as in Pocock's test, the nine give no more chances
+# of a false finding than seven separate ones would, at any level down to 0.0002.
+INDEPENDENT_LOOKS = 7
 FEWEST_VIDEOS = 10  # With fewer, no gap could reach the level.
 
 
@@ -25,17 +28,22 @@ class UntilDecided:
     def __init__(self, videos: Sequence[Sequence[Question]]) -> None:
         self._videos = videos
         sizes = {math.ceil(share * len(videos)) for share in LOOKS}
-        self.looks = sorted(size for size in sizes if size >= min(FEWEST_VIDEOS, len(videos)))
-        self._to_come = iter(self.looks)
+        usable = sorted(size for size in sizes if size >= min(FEWEST_VIDEOS, len(videos)))
+        self.looks = min(len(usable), INDEPENDENT_LOOKS)
+        self._to_come = iter(usable)
 
     def next_round(self, so_far: Sequence[Scores]) -> Sequence[int] | None:
-        pairs = list(combinations(range(len(so_far)), 2))
-        level = ALPHA / len(self.looks) / max(1, len(pairs))
-        tied = [(a, b) for a, b in pairs if self._p_value(so_far[a], so_far[b]) >= level]
-        unsettled = set(chain.from_iterable(tied))
+        unsettled = self.unsettled(so_far)
         if not unsettled or (size := next(self._to_come, None)) is None:
             return None
         return [size if model in unsettled else len(own) for model, own in enumerate(so_far)]
+
+    def unsettled(self, so_far: Sequence[Scores]) -> set[int]:
+        """The models that are still tied with another."""
+        pairs = list(combinations(range(len(so_far)), 2))
+        level = ALPHA / self.looks / max(1, len(pairs))
+        tied = [(a, b) for a, b in pairs if self._p_value(so_far[a], so_far[b]) >= level]
+        return set(chain.from_iterable(tied))
 
     def _p_value(self, one: Scores, other: Scores) -> float:
         rows = zip(chain(*self._videos), chain(*one), chain(*other), strict=False)

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from videoaesbench.grading.grade import AuditResult, Grade, Status
 from videoaesbench.questions.question import Question
+from videoaesbench.questions.question_set import Subset
 from videoaesbench.runs.engine import Engine
 from videoaesbench.runs.respondents import Respondent
 from videoaesbench.runs.usage import Usage
@@ -56,11 +57,26 @@ class Evaluation:
             grades = self.panel.judge(engine, questions, grades, send)
         self.grades.update((grade.id, grade) for grade in grades)
 
-    def finish(self, stop: str | None = None) -> Run:
-        """`stop` is why a schedule ended early."""
+    def score_of(self, question: Question) -> float | None:
+        """So far, as its summary would count it."""
+        counts = question.id in self.grades and (question.closed or self.panel.names)
+        return self._final(question, ()).score if counts else None
+
+    def stop_at(self, asked: Sequence[Question], looks: int) -> None:
+        """Its place was settled on these questions, so they are all that the run is about."""
+        data, ids = self.info.data, {question.id for question in asked}
+        if len(ids) < len(self.questions):
+            part = data.subset or Subset(0, len(self.questions), "")
+            by = ", ".join(filter(None, [part.by, "until decided"]))
+            data = replace(data, subset=replace(part, n=len(ids), by=by))
+        self.questions = [question for question in self.questions if question.id in ids]
+        self.videos = {n: self.videos[n] for q in asked for n in q.videos if n in self.videos}
+        self.info = replace(self.info, data=data, looks=looks)
+
+    def finish(self) -> Run:
         engine, ledger = self.engine, self.engine.ledger
         engine.confirm()
-        stops = [*engine.stops, *filter(None, [stop])]
+        stops = engine.stops
         grades = [self._final(question, stops) for question in self.questions]
         instance = engine.instance(self.model[0]) if self.model else None
         info = replace(

@@ -28,7 +28,9 @@ def describe_data(questions: QuestionSet) -> DataInfo:
 
 
 def pinned_origin(questions: QuestionSet) -> str:
-    """What to type as DATA to get this very revision."""
+    """What to type as DATA to get this very revision. No command can name a list or a slice."""
+    if not questions.origin or any(by.startswith("questions[") for by in questions.narrowed_by):
+        return "<the questions that were given in Python>"
     if not questions.revision:
         return questions.origin
     return f"{questions.origin.partition('@')[0]}@{questions.revision}"

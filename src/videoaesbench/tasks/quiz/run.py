@@ -17,13 +17,13 @@ from videoaesbench.jsonfiles import as_json, from_json, read_lines, reading, to_
 from videoaesbench.questions.question import Question
 from videoaesbench.questions.question_set import Subset
 from videoaesbench.questions.write import as_jsonl
+from videoaesbench.runs.folder import FORMAT as FORMAT
 from videoaesbench.runs.folder import REPLIES, SUMMARY, current, lock, save_together
 from videoaesbench.runs.folder import REPORT as REPORT
 from videoaesbench.runs.usage import Usage
 from videoaesbench.runs.views import Clip
 from videoaesbench.tasks.quiz.settings import Settings
 
-FORMAT = 2  # Only adds fields and a status to format 1, so that reads as it is.
 OFFICIAL_QUESTIONS = 1804
 
 INFO = "run.json"
@@ -55,7 +55,7 @@ class RunInfo:
     versions: Mapping[str, str]
     sent: Sequence[Mapping[str, Any]] = ()  # Each set of generation parameters that was sent.
     served_by: Sequence[str] = ()  # Each model version that the service reported.
-    looks: int = 1  # How often --until-decided could have stopped it.
+    looks: int = 1  # Independent chances that --until-decided had to stop it.
 
 
 @dataclass(frozen=True)

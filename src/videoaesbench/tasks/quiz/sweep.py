@@ -127,7 +127,7 @@ class Sweep:
                     asked[run] = target
         if isinstance(schedule, UntilDecided):
             for run in group:
-                run.stop_at(list(chain(*order[: asked[run]])), len(schedule.looks))
+                run.stop_at(list(chain(*order[: asked[run]])), schedule.looks)
 
     def _schedule(self, group: Sequence[Evaluation], order: list[list[Question]]) -> Schedule:
         if self.until_decided:
