@@ -12,8 +12,8 @@ from videoaesbench.questions.question import Question
 from videoaesbench.runs.schedule import Scores
 
 LOOKS = (0.04, 0.08, 0.12, 0.18, 0.26, 0.35, 0.5, 0.7, 1)  # The share of the videos asked at each.
-# Each look holds most of the next one's data. So, as in Pocock's test, the nine give no more chances
-# of a false finding than seven separate ones would, at any level down to 0.0002.
+# Each look holds most of the next one's data. So, as in Pocock's test, the nine give no more
+# chances of a false finding than seven separate ones would, at any level down to 0.0002.
 INDEPENDENT_LOOKS = 7
 FEWEST_VIDEOS = 10  # With fewer, no gap could reach the level.
 
