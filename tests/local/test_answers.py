@@ -88,6 +88,13 @@ def test_replies_equal_those_of_generate(family, local, checkpoint, passes, monk
     assert {reply.sent["path"] for reply in replies} == {"plain" if family == "hybrid" else "fast"}
 
 
+def test_replies_with_no_penalty_equal_those_of_generate(local, checkpoint):
+    requests, reference = mixed("qwen")[:6], Reference("qwen", checkpoint("qwen"))
+    replies = ask_all(local("qwen", extra={"repetition_penalty": 1.0}), requests)
+    expected = [reference.answer(one, repetition_penalty=1.0) for one in requests]
+    assert [facts(reply) for reply in replies] == expected
+
+
 @pytest.mark.parametrize("family", ["smolvlm", "qwen", "gemma", "hybrid"])
 def test_frames_are_encoded_once_even_for_later_questions(family, local):
     encoded = []

@@ -12,6 +12,7 @@ import transformers
 from videoaesbench.errors import InputError
 from videoaesbench.models.base import Generation
 from videoaesbench.models.local.checkpoint import Checkpoint
+from videoaesbench.models.local.kernels import multiply_with_onednn
 from videoaesbench.models.local.network import Network, out_of_memory
 from videoaesbench.models.local.vision import encode_frames_singly
 from videoaesbench.text import one_line, plural
@@ -35,6 +36,7 @@ def load(checkpoint: Checkpoint, generation: Generation, device_name: str | None
         model, processor = _read(checkpoint, dtype, "auto" if spread else device)
         if device.type == "cpu":
             encode_frames_singly(model)
+            multiply_with_onednn(model)
         return Network(model, processor, generation, checkpoint.hoisted)
 
 

@@ -47,11 +47,12 @@ class Network:
         self.arguments |= extra
 
         # A trial finds a misspelt argument now, and not in each call.
-        config = self.plan({"input_ids": torch.zeros((1, 1), dtype=torch.long)}, 1).config
+        rules, config, _ = self.plan({"input_ids": torch.zeros((1, 1), dtype=torch.long)}, 1)
         ends = config.eos_token_id
         ends = self.tokenizer.eos_token_id if ends is None else ends
         self.ends: list[int] = [] if ends is None else torch.tensor(ends).flatten().tolist()
         self.config = config
+        self.takes_the_top = not rules and not config.do_sample  # With no penalty, say.
         self.token_by_token = config.get_generation_mode() in ("greedy_search", "sample")
 
     def generate(self, inputs: Mapping[str, Any], limit: int, **more: Any) -> Any:

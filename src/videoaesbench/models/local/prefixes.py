@@ -106,6 +106,12 @@ def _columns(keep: int, path: list[int]) -> slice | torch.Tensor:
     return torch.cat([torch.arange(keep), keep + torch.tensor(path)])
 
 
+def unread(known: list[int], prompt: Prompt) -> int | None:
+    """How many of the prompt's tokens are new. None if it must be read from its start."""
+    keep = shared_length(known, prompt.ids[:-1])
+    return len(prompt.ids) - keep if keep > prompt.frames_end else None
+
+
 class Prefixes:
     """The last prompt read on each recent video, and the last that had no frames."""
 
@@ -117,16 +123,15 @@ class Prefixes:
     def __len__(self) -> int:
         return len(self._kept)
 
-    def unread(self, prompt: Prompt) -> int | None:
-        """How many of the prompt's tokens are new. None if it must be read from its start."""
-        known = self._kept.get(prompt.shown)
-        keep = shared_length(known.ids, prompt.ids[:-1]) if known else 0
-        return len(prompt.ids) - keep if keep > prompt.frames_end else None
+    def known(self, prompt: Prompt) -> list[int] | None:
+        """The tokens of a kept prompt that this one can go on from."""
+        kept = self._kept.get(prompt.shown)
+        return kept.ids if kept and unread(kept.ids, prompt) else None
 
     def read(self, prompts: Sequence[tuple[Prompt, Sequence[Tokens]]]) -> list[Prefill]:
-        """Read one prompt, or several that go on from one kept prefix, each with its lookahead."""
+        """Read one prompt, or several that begin with the same frames, each with its lookahead."""
         first, lookahead = prompts[0]
-        is_new = self.unread(first) is None
+        is_new = not self.known(first)
         known = read_whole(self._network, first) if is_new else self._kept[first.shown]
         prefills = [known]
         if lookahead or not is_new:

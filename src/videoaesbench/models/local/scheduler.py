@@ -14,8 +14,9 @@ from videoaesbench.models.local import fast, plain
 from videoaesbench.models.local.batch import RunningBatch
 from videoaesbench.models.local.choices import Choices, Lookahead
 from videoaesbench.models.local.completions import Completion
+from videoaesbench.models.local.kernels import attention_for_any_length
 from videoaesbench.models.local.network import Network, empty_device_cache, out_of_memory, overflow
-from videoaesbench.models.local.prefixes import Prefill, Prefixes
+from videoaesbench.models.local.prefixes import Prefill, Prefixes, unread
 from videoaesbench.models.local.prompts import Prompt
 from videoaesbench.text import one_line
 
@@ -44,7 +45,7 @@ class _Running:
     request: Request
     call: Future[Reply]
     completion: Completion
-    picker: fast.Picker
+    picker: fast.Picker | None  # None where the likeliest token is simply taken.
 
 
 class Scheduler:
@@ -79,10 +80,11 @@ class Scheduler:
         """Start the calls, and step the batch. Returns the calls that must start again."""
         holds_other_videos = len(self._prefixes) > (0 if group else 1)
         try:
-            if group:
-                self._start(group)
-            if self._rows:
-                self._step()
+            with attention_for_any_length(self._network.model.device):
+                if group:
+                    self._start(group)
+                if self._rows:
+                    self._step()
             return []
         except Exception as error:
             full, reason = out_of_memory(error), failure(error)
@@ -105,16 +107,18 @@ class Scheduler:
         return []
 
     def _group(self, first: Queued, others: list[Queued]) -> list[Queued]:
-        group, packed = [first], self._prefixes.unread(first.prompt)
-        if packed is None:
-            return group
+        """`first`, and the calls whose own tokens can be read in one pass with its own."""
+        prompt = first.prompt
+        known = self._prefixes.known(prompt)
+        if not known and not (prompt.shown and first.choices.lookahead):
+            return [first]  # One pass answers it, and leaves a prefix for the others.
+        group, packed = [first], unread(known or prompt.ids, prompt)
         for other in others:
-            if other.prompt.shown != first.prompt.shown:
-                continue
-            unread = self._prefixes.unread(other.prompt)
-            if unread and packed + unread <= MOST_PACKED and self._fits([*group, other]):
-                group.append(other)
-                packed += unread
+            if packed and other.prompt.shown == prompt.shown:
+                more = unread(known or prompt.ids, other.prompt)
+                if more and packed + more <= MOST_PACKED and self._fits([*group, other]):
+                    group.append(other)
+                    packed += more
         return group
 
     def _fits(self, group: list[Queued]) -> bool:
@@ -170,7 +174,7 @@ class Scheduler:
             completion.tokens = list(choices.whole_replies[best])
             settle(queued.call, completion.reply(best))
         elif prefill:
-            picker = fast.Picker(network, prompt, completion)
+            picker = None if network.takes_the_top else fast.Picker(network, prompt, completion)
             row = _Running(request, queued.call, completion, picker)
             if not _take_tokens([row], logits[()][None])[0]:
                 return row
@@ -212,8 +216,9 @@ def _take_tokens(rows: list[_Running], logits: torch.Tensor) -> list[bool]:
     """Add a token to each reply, send those that are over, and say which they are."""
     broken = (~logits.amax(-1).isfinite()).tolist()
     logits = logits.nan_to_num(posinf=0)  # So that one broken row can't fail the others.
-    picks = [row.picker.pick(scores) for row, scores in zip(rows, logits, strict=True)]
-    for row, token, failed in zip(rows, torch.cat(picks)[:, 0].tolist(), broken, strict=True):
+    picks = [row.picker.pick(logits[n]) for n, row in enumerate(rows) if row.picker]
+    tokens = torch.cat(picks)[:, 0] if picks else logits.argmax(-1)
+    for row, token, failed in zip(rows, tokens.tolist(), broken, strict=True):
         if failed:
             settle(row.call, overflow())
         elif row.completion.add(token):
