@@ -112,3 +112,8 @@ def test_each_set_of_one_name_has_its_own_run(client, questions):
     assert sit(second, "A") == [1, 0, 1]
     with pytest.raises(InputError, match="run on another set"):
         client(second, name="Ann", out=min(Path("runs").glob("*-human-*")))
+
+
+def test_the_demo_is_a_test_whose_decisions_stay_out_of_the_package(client):
+    client("demo", where="type=true_false").decide("Ann", 0, "answer", "True")
+    assert len(list(Path("runs", "demo-reviews").iterdir())) == 1

@@ -43,6 +43,21 @@ def test_each_rating_is_exported_under_its_videos_path(client, clips):
     ]
 
 
+def test_agree_reads_the_export(client, clips):
+    tab = client(clips)
+    for name in ("Ann", "Ben"):
+        rate_by_brightness(tab, name)
+    run_command("review", clips, "--export", "labels.csv")
+    scores = {"a/secret-0": 1, "b/secret-0": 2, "a/secret-1": 3, "b/secret-1": 5, "a/secret-2": 4}
+    rows = [f"secret-{video}.mp4,{score}\n" for video, score in scores.items()]
+    Path("model.csv").write_text("".join(["video,score\n", *rows]))
+
+    result = json.loads(run_command("agree", "labels.csv", "model.csv", "--json").stdout)
+
+    assert result["models"][0]["srcc"]["value"] == pytest.approx(0.9)
+    assert result["people"]["srcc"]["value"] == pytest.approx(1)
+
+
 def test_a_video_that_is_added_or_replaced_is_still_to_do(client, clips, small_videos):
     tab = client(clips)
     rate_by_brightness(tab, "Ann")

@@ -65,9 +65,9 @@ def _is_on(run: files.Run, questions: QuestionSet) -> bool:
     then, now = Path(run.info.data.origin), Path(questions.origin)
     if then.is_file() and not (now.is_file() and then.samefile(now)):
         return False
-    asked = {question.id: Wording.of(question) for question in questions}
+    asked = {(q.id, q.videos, Wording.of(q)) for q in questions}
     answered = [q for q, g in zip(run.questions, run.grades, strict=True) if g.reply is not None]
-    return 2 * sum(asked.get(q.id) == Wording.of(q) for q in answered) > len(answered)
+    return 2 * sum((q.id, q.videos, Wording.of(q)) in asked for q in answered) > len(answered)
 
 
 def _is_current(folder: Path, questions: QuestionSet, replies: Mapping[str, str]) -> bool:
