@@ -9,6 +9,7 @@ Loading weights and decoding videos are left out of both sides' times.
 """
 
 import argparse
+import math
 import random
 import sys
 import time
@@ -27,6 +28,7 @@ from videoaesbench.models.base import Generation, Request, VideoFrames
 from videoaesbench.models.local import LocalModel
 from videoaesbench.models.local.checkpoint import find_checkpoint
 from videoaesbench.models.local.engine import Engine
+from videoaesbench.models.local.kernels import attention_for_any_length
 from videoaesbench.models.local.loading import choose_device, choose_dtype, load
 from videoaesbench.models.local.network import Network
 from videoaesbench.models.local.prefixes import read_whole
@@ -214,13 +216,19 @@ def on_ratings(args):
 
 
 def matrix_rate():
-    """The best of several large float32 products, in operations a second."""
+    """The best of several large float32 products, by MKL or oneDNN, in operations a second."""
     a = torch.randn(2048, 2048)
-    return 2 * len(a) ** 3 / min(timed(a.matmul, [a])[1] for _ in range(12))
+    forms = [a, a.to_mkldnn()] if torch.backends.mkldnn.is_available() else [a]
+    multiply = partial(torch.nn.functional.linear, weight=a)
+    return 2 * len(a) ** 3 / min(timed(multiply, [form])[1] for form in forms * 10)
+
+
+def linear_operations(given, weight, *_, **__):
+    return 2 * math.prod(given) * weight[0]
 
 
 def attention_operations(query, key, value, dropout=0.0, is_causal=False, **_):
-    """Torch's counter lacks the CPU's attention kernel. A causal one skips half the work."""
+    """Causal attention skips half the work."""
     key, value = ((*query[:2], *shape[2:]) for shape in (key, value))
     return sdpa_flop_count(query, key, value) // (2 if is_causal else 1)
 
@@ -232,10 +240,11 @@ def profile(args):
     spare, *requests = (
         quiz(video, "single_choice") for video in read_videos(args, args.videos + 1)
     )
-    attention = torch.ops.aten._scaled_dot_product_flash_attention_for_cpu
-    with FlopCounterMode(
-        display=False, custom_mapping={attention: attention_operations}
-    ) as counter:
+    uncounted = {
+        torch.ops.aten._scaled_dot_product_flash_attention_for_cpu: attention_operations,
+        torch.ops.mkldnn._linear_pointwise: linear_operations,
+    }
+    with FlopCounterMode(display=False, custom_mapping=uncounted) as counter:
         read_whole(network, prompter.prompt(spare))
     prompts, resizing = timed(prompter.prompt, requests)
     with torch.profiler.profile() as profiler:
@@ -284,16 +293,23 @@ def on_gpu(args):
     replies, our_time = timed_local(network, warm_up, requests)
     watched, video_time = timed_local(network, as_video(warm_up), list(map(as_video, requests)))
 
-    # The loop shares nothing, so a few questions of each type give its time for the whole mix.
-    plain, plain_time = partial(generate, model, processor, **limits), 0
-    plain(warm_up)
     right = [r.output_tokens for r in replies] == [r.output_tokens for r in watched] == lengths
-    for length in set(lengths):
-        alike = [one for one, tokens in zip(requests, lengths, strict=True) if tokens == length]
-        written, seconds = timed(plain, alike[: args.plain])
-        plain_time += seconds * len(alike) / len(requests)
-        right &= {len(tokens) for tokens in written} == {length}
-    show(f"A question, on {model.device.type} in {model.dtype}", plain_time, our_time)
+
+    def plain_time():
+        """The loop shares nothing, so a few replies of each length give its time for the mix."""
+        plain, total = partial(generate, model, processor, **limits), 0
+        plain(warm_up)
+        for length in set(lengths):
+            alike = [one for one, due in zip(requests, lengths, strict=True) if due == length]
+            written, seconds = timed(plain, alike[: args.plain])
+            assert {len(tokens) for tokens in written} == {length}
+            total += seconds * len(alike)
+        return total / len(requests)
+
+    print(f"Seconds a question, on {model.device.type} in {model.dtype}")
+    with attention_for_any_length(model.device):
+        show("With the same attention kernels", plain_time(), our_time)
+    show("With torch's default kernels in the loop", plain_time(), our_time)
     print(f"On the video path: ours {video_time:.3f} s")
     print("Every reply has its fixed length" if right else "Some replies have the wrong length")
     return not right
@@ -317,7 +333,7 @@ def arguments(given=None):
         mode.add_argument("--model", default=model, help=f"or {RANDOM_8B}, or {RANDOM_TINY}")
         if name == "gpu":
             mode.add_argument("--questions", type=int, default=300)
-            mode.add_argument("--plain", type=int, default=8, help="loop turns for each length")
+            mode.add_argument("--plain", type=int, default=4, help="loop turns for each length")
         else:
             mode.add_argument("--videos", type=int, default=2 if frames > 4 else 4)
         if name in ("clips", "ratings"):
