@@ -42,7 +42,7 @@ def test_the_real_judge_passes_its_audit_and_is_marked(data):
     )
     assert judge["by_claims"]
     assert not summary["judging"]["comparable_with_paper"]
-    videoaesbench.report(out)
+    videoaesbench.write_report(out, out=out / "report.html")
     assert "not comparable with the paper" in (out / "report.html").read_text()
 
 

@@ -245,3 +245,22 @@ def test_more_wordings_of_each_kind(line):
     else:
         question = WHICH_NOT if kind == "n" else WHICH
         assert (letters(reply, MULTIPLE if kind == "m" else SINGLE, question) or "-") == expected
+
+
+@pytest.mark.parametrize(
+    ("question", "negative"),
+    [
+        ("Which of these does the clip **not** use?", True),
+        ("Which light is missing from the clip?", True),
+        ("Which description of the light is inaccurate?", True),
+        ("Select the incorrect statement.", True),
+        ("All of these are used EXCEPT:", True),
+        ("以下哪种光线没有出现？", True),
+        ("What mood does the lack of colour create?", False),
+        ("Which light conveys her sense of not belonging?", False),
+        ("Which light gives a false sense of depth?", False),
+        ("The street is not bright. Which light shapes it?", False),
+    ],
+)
+def test_which_questions_ask_for_what_is_missing(question, negative):
+    assert letters("D is not used.", question=question) == ("D" if negative else None)

@@ -124,9 +124,8 @@ FALSE_ONES = _cue(r"\b(?:false|incorrect|wrong)_[a-z()]+_(?:is|are)[_(]*+(?:are\
 _NOT = rf"""(?: \b(?:not(?!_only)|no|never|neither|nor|without|except|excluding|than|instead_of
     |unlike|cannot|opposed_to|(?<=@_)over(?=_\Z)|lacks?|lacking|absence|rul(?:e|es|ing)_out
     |eliminat\w+|exclud\w+|reject\w*|incorrect|{_SCARCELY}|unlikely(?=_to_|_that_)
-    |avoids(?=_(?:an?_)?\Z)
-    |(?<=\bi_)doubt
-    |wrong|least|far_from|none)\b | n't | 不是 | 不选 | 而非 | 排除 | 没有 | 并非 )"""
+    |avoids(?=_(?:an?_)?\Z)|(?<=\bi_)doubt|wrong|least|far_from|none)\b
+    | n't | 不是 | 不选 | 而非 | 排除 | 没有 | 并非 )"""
 _NO_TURN = r"(?!\b(?:but|so|because|thus|therefore|doubt|only|instead)\b|而是)"
 NEGATED = _cue(
     rf"""{_NOT} (?:{_NO_TURN}[^,;:()])*+
@@ -149,7 +148,10 @@ EXCEPTED = _cue(r"\b(?:except(?:_for)?|but(?:_not)?|excluding|apart_from|other_t
 NEGATIVE_QUESTION = _cue(
     r"""\b(?:which|what|select|choose|identify|pick|name)\b
         (?:(?!\b(?:why|when|if|because|so|although|despite|makes?|explains?|reasons?)\b)[^.?])*?
-        (?:n't|\b(?:not|cannot|never|absent|missing|lack\w*|unused|incorrect|inaccurate|false))\b
+        (?: n't | \b(?:cannot|never|lacks?(?!_of)
+            |(?:is|are|was|do|does|did|can|would)_(?:\w+_){0,4}\**not
+            |(?:absent|missing|lacking|unused|incorrect|inaccurate|false)(?=_?(?:\W|\Z)(?<!_)|_from
+            |_in\b|_about|_statement|_description)) )\b
     | \b(?:except|all_but)\b | 哪.*(?:不|没有|未|错误) | (?:不|没有|未|错误).*的是"""
 )
 NAMED_AS_MISSING = _cue(
@@ -162,21 +164,20 @@ NAMED_AS_MISSING = _cue(
 )
 SEEN = _cue(
     rf"""{_ASIDE}[_:-]*(?:{_IS}_)?{_ADVERBS}
-    (?:present|used|visible|seen|shown|evident|there|true|accurate|appears?|yes)\b(?!_to)"""
+    (?:present|used|visible|seen|shown|evident|true|accurate|appears?|yes)\b(?!_to)"""
 )
 UNSEEN = _cue(
     rf"""@{_ASIDE}_(?:never\b|{_IS}_{_ADVERBS}(?:missing|lacking|unused|nowhere
         |the_(?:only_)?\w+_(?:that_|which_)?(?:\w+_)?(?:not|missing|absent|\w+n't)))
     | (?:(?:not|n't|never)_(?:use|show|contain|feature|have|include)s?|(?:is|are)_no|lacks|except
-        |but_not)_
-        (?:an?_|any_)?@"""
+        |but_not)_(?:an?_|any_)?@"""
 )
 AS_AN_ANSWER = _cue(r"[^.\n@]*?(?:correct|right\b|wrong|answer|ruled_out|eliminated)")
 
 # Only supposing.
 SUPPOSED = _cue(
-    rf"""(?<!even_)\b(?:if(?!_ever|_any,|_{_FORCED}(?:,|\bi\b))|whether(?![^,]*or_not,)|unless|suppose|assuming
-        |otherwise|e\.g|for_example|such_as|at_first|initially
+    rf"""(?<!even_)\b(?:if(?!_ever|_any,|_{_FORCED}(?:,|\bi\b))|whether(?![^,]*or_not,)
+        |unless|suppose|assuming|otherwise|e\.g|for_example|such_as|at_first|initially
         |(?:might|may|could|(?:some|many|others|people)(?:_\w+)?)_(?:think|say|argue|assume)
         |had_(?:there|it|the)|(?:nearly|almost)_(?:chose|picked))\b
         (?!_i_(?:had|have|must|were)|_pressed|_forced|_(?:you|we)_(?:look|watch|consider))

@@ -178,7 +178,8 @@ def _opening(outline: Outline) -> Pick | None:
     ]
     if not outline.many and _turns_at_once(first, asserted):
         return Pick("contradiction")
-    if any(rival.verdict and not (outline.many and rival.context.added) for rival in rivals):
+    called_right = (rival for rival in rivals if rival.verdict and rival.mention.lettered)
+    if any(not (outline.many and rival.context.added) for rival in called_right):
         return Pick("contradiction") if first.context.ends_line and not first.verdict else None
     return None if _runs_on_to_next_option(first, rivals) else pick
 
