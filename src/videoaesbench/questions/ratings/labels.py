@@ -77,8 +77,8 @@ def read_labels(
     else:
         labels = _with_opinions(labels, table, sides[0], rated)
     if not labels.criteria:
-        what = "preference (A, B or a tie)" if table.paired else "score"
-        raise table.table.puzzled(f"no column holds a {what}", "Give --field score=COLUMN.")
+        what = "preference" if table.paired else "score"
+        raise table.table.puzzled(f"no column holds a {what}", f"Give --field {what}=COLUMN.")
     return labels
 
 
@@ -89,6 +89,13 @@ def _spelled_alike(table: RatingTable) -> list[list[str]]:
         [spelling.setdefault(name.casefold(), name) for name in table.videos(role)]
         for role in (("video_a", "video_b") if table.paired else ("video",))
     ]
+
+
+def _raters(table: RatingTable) -> list[str]:
+    """Each row's rater, as their name was first spelled."""
+    names, first = table.texts("rater"), dict[str, str]()
+    spelling = {name: first.setdefault(fold(name) or name, name) for name in dict.fromkeys(names)}
+    return [spelling[name] for name in names]
 
 
 def _chosen(table: RatingTable, columns: Mapping[str, str]) -> dict[str, list[str]]:
@@ -118,7 +125,7 @@ def _with_opinions(
     else:
         lone = len(columns) == 1 and "dimension" in table.roles
         criteria = _chosen(table, dict.fromkeys(columns, OVERALL) if lone else columns)
-    opinions, named = defaultdict(list), [name.casefold() for name in table.texts("rater")]
+    opinions, named = defaultdict(list), _raters(table)
     for column, of_rows in criteria.items():
         for video, rater, name, score in zip(
             videos, named, of_rows, table.scores(column), strict=True
@@ -170,7 +177,7 @@ def _votes(
     columns = {c: name for c, name in table.criteria.items() if table.share_read(c, _choice) >= 0.5}
     if main := table.roles.get("preference"):
         columns = {c: name for c, name in columns.items() if name != OVERALL} | {main: OVERALL}
-    votes, named = defaultdict(list), [name.casefold() for name in table.texts("rater")]
+    votes, named = defaultdict(list), _raters(table)
     raters = _voter_columns(table, columns)
     criteria = dict.fromkeys(raters, table.criterion_of_rows(OVERALL)) or _chosen(table, columns)
     for column, of_rows in criteria.items():

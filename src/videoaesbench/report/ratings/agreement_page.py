@@ -78,8 +78,8 @@ def _on_scores(name: str, people: Scores, model: Scores, ink: str) -> Evidence:
             Clip(
                 videos[at],
                 {
-                    "People": f"{people[videos[at]]:.3g}, above {theirs[at] / len(videos):.0%}",
-                    "Model": f"{model[videos[at]]:.3g}, above {its[at] / len(videos):.0%}",
+                    "People": f"{people[videos[at]]:.3g} · #{len(videos) - int(theirs[at]):,}",
+                    "Model": f"{model[videos[at]]:.3g} · #{len(videos) - int(its[at]):,}",
                 },
             )
             for at in widest

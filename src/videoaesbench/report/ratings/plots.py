@@ -14,7 +14,7 @@ from videoaesbench.report.ratings import words
 from videoaesbench.tasks.rating.ratings import Ratings
 
 _MOST_POINTS = 1500
-_LEFT, _TOP, _HEIGHT = 0.1, 26, 240
+_LEFT, _TOP, _HEIGHT = 0.1, 26, 290
 
 
 class Point(NamedTuple):
@@ -55,7 +55,7 @@ def standings_plot(criterion: str, found: CriterionAgreement) -> Chart:
         for name, m in mains.items()
     ]
     lowest = min(((m.ci95 or (m.value or 0,))[0] for m in mains.values()), default=0)
-    low, high = (0, 100) if votes else (next(e for e in (0, -0.2, -0.6, -1) if e <= lowest), 1)
+    low, high = (0, 100) if votes else (-1 if lowest < 0 else 0, 1)
     what = "pairs ordered as people did, %" if votes else "rank correlation with people (SRCC)"
     heading = f"{words.title(criterion)}: {what}"
     return dot_plot("standings", heading, rows, {}, low, high, words.decimals_of(found))

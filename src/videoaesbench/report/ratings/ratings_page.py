@@ -33,10 +33,15 @@ def ratings_page(ratings: Ratings) -> str:
         del ranked[MOST_CLIPS // 2 : -MOST_CLIPS // 2]
     sampling = ratings.info.sampling
     pictures = pictures_of({v.video: Pictured(Path(v.path), sampling, v.digest) for _, v in ranked})
+    pictured = [video for _, video in ranked if video.video in pictures]
+    spaced = sorted(
+        {round(step * (len(pictured) - 1) / 5) for step in range(6)} if pictured else ()
+    )
     return template("ratings.html", words=words, plots=plots, asset=asset).render(
         ratings=ratings,
         scores=[video.overall for video in scored],
         ranked=ranked,
+        samples=[pictured[at] for at in spaced],
         pictures=pictures,
         inks=plots.inks(list(ratings.groups)),
     )
