@@ -12,7 +12,7 @@ from PIL import Image
 from service import Fail, Say
 from support import run_command
 
-from videoaesbench import InputError, Rater, rate
+from videoaesbench import InputError, Rater, agree, rate
 from videoaesbench.questions.taxonomy import DIMENSIONS
 
 
@@ -202,3 +202,17 @@ def test_a_rater_retries_what_passes_and_raises_for_a_bad_key(clips, critic):
         faults.append(Fail(401))
         with pytest.raises(InputError):
             rater("clips/dim/1.mp4")
+
+
+def test_awkward_file_names_stay_paths_and_come_back_through_agree(clips):
+    names = ["-dash.mp4", "=sum.mp4", "two  spaces.mp4", "9.00\u202fAM.mp4"]
+    for name, video in zip(names, clips, strict=False):
+        shutil.copy(video, name)
+    Path("people.csv").write_text("video,score\n'-dash,1\n=sum,2\ntwo  spaces,3\n9.00 AM,4\n")
+
+    rate(names, lambda request: f"{np.mean(request.images[0]) / 48:.1f}", out="out")
+
+    assert list(overall()) == ["./-dash.mp4", "./=sum.mp4", *names[2:]]
+    for ratings in ("out", "out/ratings.csv"):
+        found = agree("people.csv", ratings).main
+        assert (found.n, found.models[0].main.value) == (4, 1)

@@ -43,6 +43,7 @@ _SCORE = re.compile(
     r"(?P<number>[-+]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:e[-+]?\d+)?)"
     r"(?: ?/ ?(?:5|10|100)| stars?|[ :=(–-]+(?:bad|poor|fair|good|excellent)\)?)?"
 )
+_BEFORE_NAME = re.compile(r"^(?:\./|'(?=[-+=@]))")  # An apostrophe guards against a formula.
 _THOUSANDS = re.compile(r"[1-9]\d{0,2},\d{3}")
 
 
@@ -144,7 +145,7 @@ class RatingTable:
             raise self.fault(row, str(error)) from None
         if len(names) != 1:
             raise self.fault(row, f"{quoted(column)} must name one video")
-        return names[0].replace("\\", "/").removeprefix("./")
+        return _BEFORE_NAME.sub("", names[0].replace("\\", "/"))
 
     @cached_property
     def criteria(self) -> dict[str, str]:

@@ -22,8 +22,16 @@ def ratings_csv(ratings: Ratings) -> str:
     for video in ratings.videos:
         reasons = (inert(video.reasons.get(name, "")) for name in explained)
         scores = (video[name] for name in criteria)
-        writer.writerow([inert(video.video), inert(video.group), *scores, *reasons])
+        writer.writerow([_as_cell(video.video), inert(video.group), *scores, *reasons])
     return file.getvalue()
+
+
+def _as_cell(path: str) -> str:
+    """A path that a script can still open, and that no spreadsheet takes for a formula."""
+    for spelling in (path, f"./{path}"):
+        if inert(spelling) == " ".join(spelling.split()) and not set(path) & set("\t\r\n"):
+            return spelling
+    return inert(path)
 
 
 def ratings_page(ratings: Ratings) -> str:

@@ -3,6 +3,7 @@
 from rich.console import Console
 
 from videoaesbench.report.ratings import words
+from videoaesbench.report.table import Column
 from videoaesbench.report.terminal import print_lines, print_table
 from videoaesbench.runs.folder import REPORT
 from videoaesbench.tasks.rating.agreement import Agreement
@@ -19,6 +20,8 @@ def print_ratings(ratings: Ratings, console: Console) -> None:
     print_lines([words.ratings_verdict(ratings)], console, "bold")
     if method := ratings.info.method:
         print_lines([f"Scores by {ratings.info.name}: {words.METHODS[method]}."], console)
+    if cost := ratings.usage.get("cost"):
+        print_lines([f"The calls behind them cost ${Column('', 'dollars').show(cost)}."], console)
     print_lines(ratings.notes, console, "yellow")
     print_lines(
         [f"Ratings: {ratings.folder / TABLE}", f"Report: {ratings.folder / REPORT}"], console

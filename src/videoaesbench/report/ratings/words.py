@@ -119,7 +119,8 @@ def profile_table(ratings: Ratings, most: int) -> Table:
         for name in ratings.criteria
     ]
     columns = [Column("Dimension"), *(Column(name, "rating") for name in groups)]
-    return Table("profile", "Mean rating on each dimension", columns, rows)
+    note = "--json has the other groups." * (len(groups) < len(ratings.groups))
+    return Table("profile", "Mean rating on each dimension", columns, rows, note)
 
 
 def tests_table(tests: Sequence[GapTest], what: str, decimals: int = 2) -> Table:
