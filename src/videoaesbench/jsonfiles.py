@@ -45,9 +45,11 @@ def read_lines(path: Path, parse: Callable[[bytes], T]) -> list[T]:
         lines = path.read_bytes().splitlines()
     rows = []
     for number, line in enumerate(lines, 1):
-        if line.strip():
+        try:
+            rows += [parse(line)] if line.strip() else []
+        except Exception:
             with reading(f"{path}, line {number}"):
-                rows.append(parse(line))
+                raise
     return rows
 
 

@@ -65,7 +65,7 @@ def compile_all(folder):
 @needs_latex
 def test_everything_fits_a_two_column_paper_at_23_models(tmp_path):
     runs = [
-        run(tmp_path / str(n), 1 - n / 40, n, model=model, official=True)
+        run(tmp_path / str(n), 0.9 - n / 40, n, model=model, official=True)
         for n, model in enumerate(MODELS)
     ]
     runs += [replace(runs[5], folder=tmp_path / "again")]
@@ -92,7 +92,7 @@ def test_a_set_with_many_long_labels_of_its_own_fits_too(tmp_path):
         )
         for n in range(60)
     ]
-    runs = [run(tmp_path / f"m{n}", 0.9, n, questions) for n in range(9)]
+    runs = [run(tmp_path / str(n), 1 - n / 20, n, questions, model=MODELS[n]) for n in range(9)]
     compile_all(exported(tmp_path, *runs))
     compile_all(write_report(runs[0], out=tmp_path / "one.html").folder)
 

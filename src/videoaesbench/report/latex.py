@@ -6,16 +6,16 @@ TeX doesn't wrap or split a table, so widths are estimated here, from Computer M
 import re
 import textwrap
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import groupby
 
 from videoaesbench.report.table import Table
 from videoaesbench.text import one_line
 
 _COLUMN, _PAGE = 226, 462  # Widths in points, a little under those of the common styles.
-_NARROWEST_TEXT = 80
 _HEIGHT = 480  # For the rows and the caption.
-_SIZES = ((8, 4.0), (8, 2.5), (7, 2.0))  # Of the font, and of the space on each side of a cell.
+# The font's size, the space on each side of a cell, and the narrowest that text may be wrapped to.
+_STYLES = ((8, 4.0, _PAGE), (8, 2.5, 140), (7, 2.0, 60))
 
 _ESCAPES = str.maketrans(
     {mark: f"\\{mark}" for mark in "&%$#_{}"}
@@ -73,9 +73,16 @@ def _width(text: str, font: int) -> float:
     return (font + 0.4 * (font < 8)) * sum(map(ems, text))  # Small sizes are cut wider.
 
 
+def _column_width(table: Table, cells: Sequence[Sequence[str]], column: int, font: int) -> float:
+    texts = {*_header_lines(table, column), *(row[column] for row in cells)}
+    bold = {cells[r][c] for (r, c), own in table.emphasis.items() if (c, own) == (column, "best")}
+    return max((_width(text, font) * (1.1 if text in bold else 1) for text in texts), default=0)
+
+
 def _header_lines(table: Table, column: int) -> list[str]:
     own = table.columns[column]
-    return textwrap.wrap(one_line(own.short or own.header, 60), 9) if own.numeric else [own.header]
+    header = one_line(own.short or own.header, 60)
+    return textwrap.wrap(header, 9, break_long_words=len(header) > 24) if own.numeric else [header]
 
 
 def _layouts(table: Table, cells: Sequence[Sequence[str]]) -> Iterator[_Layout]:
@@ -97,14 +104,12 @@ def _fit(
     table: Table, cells: Sequence[Sequence[str]], columns: Sequence[int], force: bool
 ) -> _Layout | None:
     """The first that fits: smaller gaps, then wrapped text, then a smaller font."""
-    layouts = []
-    for font, padding in _SIZES:
-        texts = ({*_header_lines(table, c), *(row[c] for row in cells)} for c in columns)
-        widths = [max((_width(text, font) for text in own), default=0) for own in texts]
-        layouts.append(_Layout(columns, widths, font, padding))
-    wraps = range(_PAGE, (20 if force else _NARROWEST_TEXT) - 1, -2)
-    tries = [layouts[0], *(replace(each, wrap=wrap) for each in layouts[1:] for wrap in wraps)]
-    return next((each for each in tries if each.width <= _PAGE), tries[-1] if force else None)
+    for font, padding, narrowest in _STYLES:
+        widths = [_column_width(table, cells, column, font) for column in columns]
+        for wrap in range(_PAGE, narrowest - 1, -2):
+            if (layout := _Layout(columns, widths, font, padding, wrap)).width <= _PAGE:
+                return layout
+    return layout if force else None
 
 
 def _pages(table: Table, cells: Sequence[Sequence[str]], layout: _Layout) -> Iterator[range]:
@@ -149,6 +154,7 @@ def _float(
         "\\centering",
         f"\\caption{{{_escape(caption)}}}",
         f"\\label{{tab:{label}}}",
+        "\\smallskip",
         f"\\fontsize{{{layout.font}}}{{{layout.font + 1.5}}}\\selectfont",
         f"\\setlength{{\\tabcolsep}}{{{layout.padding:g}pt}}",
         f"\\begin{{tabular}}{{{spec}}}",

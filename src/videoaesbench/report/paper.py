@@ -8,6 +8,7 @@ from videoaesbench.analysis.compare import compare_runs
 from videoaesbench.analysis.comparison import Comparison, SliceComparison, with_marks
 from videoaesbench.analysis.findings import listed, subset_words
 from videoaesbench.analysis.matching import ScoredRun, common_questions, is_nearly_whole
+from videoaesbench.analysis.paired import ALPHA, holm
 from videoaesbench.analysis.scores import Score
 from videoaesbench.errors import InputError
 from videoaesbench.questions.taxonomy import ASPECT_OF, in_slice_order
@@ -203,7 +204,9 @@ def _emphasis(
             continue
         top = max(own.scores[name].accuracy or 0 for name in rows)
         best = {name for name in rows if own.scores[name].accuracy == top}
-        beaten = {n for p in own.pairs if p.real and best & {p.a, p.b} for n in {p.a, p.b} - best}
+        pairs = [pair for pair in own.pairs if pair.family == "models"]
+        tests = zip(pairs, holm([pair.p_raw for pair in pairs]), strict=True)
+        beaten = {pair.order[1] for pair, p in tests if p < ALPHA and pair.order[0] in best} - best
         for name in rows.keys() - beaten:
             yield (rows[name], column), "best" if name in best else "tied"
 
@@ -215,7 +218,7 @@ def _notes(paper: _Paper, emphasised: bool, reported: Sequence[Reported]) -> Ite
     if emphasised:
         yield (
             "The best score in each column is bold, and those that are tied with it are underlined "
-            "(paired test by video, Holm-corrected p of 0.05 or more)."
+            "(paired test by video, at the 5% level, Holm-corrected within the column)."
         )
         if reported or len(_rivals(paper.contest)) < len(paper.runs):
             yield "Rows under the first rule don't compete."

@@ -15,7 +15,7 @@ from videoaesbench.text import one_line
 _TRACK = 0.86  # The rest of the width holds the value.
 _WIDTH = 340
 _LINE = 46  # Letters.
-_MOST_HEIGHT = 810  # With a title and a caption, this fills a column of a paper.
+_MOST_HEIGHT = 750  # Of the title and the rows. With a caption, this fills a column of a paper.
 
 Inks = Mapping[str, str]  # Each series' ink, by its name.
 
@@ -51,17 +51,17 @@ def dot_plot(
 
     shapes, y = _legend(legend)
     counts = {row.count for row in rows}
-    drawn = 0
+    drawn, room = 0, _MOST_HEIGHT - 18 * len(_wrapped(title, 40))
     for row in rows:
         lines = _wrapped(row.label, _LINE if len(counts) == 1 else _LINE - 10)
-        if drawn and y + _height(len(lines), len(row.marks)) > _MOST_HEIGHT:
+        if drawn and y + _height(len(lines), len(row.marks)) > room:
             break
         drawn += 1
         if lines and len(counts) > 1:
-            shapes.append(Label(_TRACK, y + 12, f"n = {row.count:,}", "soft", "end", 11))
-        shapes += (Label(0, y + 12 + 14 * place, line) for place, line in enumerate(lines))
+            shapes.append(Label(_TRACK, y + 13, f"n = {row.count:,}", "soft", "end", 11))
+        shapes += (Label(0, y + 13 + 14 * place, line) for place, line in enumerate(lines))
         for place, mark in enumerate(row.marks):
-            shapes += _mark(mark, y + 14 * len(lines) + 8 + 13 * place, across, decimals)
+            shapes += _mark(mark, y + 14 * len(lines) + 9 + 12 * place, across, decimals)
         y += _height(len(lines), len(row.marks))
     for step in range(5):
         tick = low + step * (high - low) / 4
@@ -78,12 +78,12 @@ def dot_plot(
 
 
 def _height(lines: int, marks: int) -> int:
-    return 14 * lines + 13 * marks + 6
+    return 14 * lines + 12 * marks + 4
 
 
 def series_that_fit(rows: int) -> int:
     """How many lines each of so many rows can have, if the chart and its legend fit a page."""
-    return max(2, (_MOST_HEIGHT - rows * _height(1, 0)) // (13 * rows + 30))
+    return max(2, (_MOST_HEIGHT - 60 - rows * _height(1, 0)) // (12 * rows + 24))
 
 
 def _mark(mark: Mark, y: float, across: Callable[[float], float], decimals: int) -> Iterator[Shape]:

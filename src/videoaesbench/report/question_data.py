@@ -170,10 +170,7 @@ def _words(
             "tags": [text(_tag(item, field)) for field in SLICES],
             "videos": [text(video) for video in item.question.videos],
             "clips": [text(clip) for clip in _clips(item, runs, links)],
-            "grades": [
-                _answer(item, place, text) if place in item.answers else None
-                for place in range(len(runs))
-            ],
+            **_answers(item, len(runs), text),
         }
         for item in items
     ]
@@ -194,12 +191,19 @@ def _clips(
     return []
 
 
-def _answer(item: AnsweredQuestion, place: int, text: _Texts) -> dict[str, Any]:
-    question, grade = item.answers[place]
-    row = _grade(grade, text)
-    if question.videos != item.question.videos:  # The same videos, under this run's names.
-        row["videos"] = [text(video) for video in question.videos]
-    return row
+def _answers(item: AnsweredQuestion, runs: int, text: _Texts) -> dict[str, Sequence[object]]:
+    """Each distinct answer once, and for each run the place of its own among them."""
+    distinct: dict[tuple[tuple[str, ...], Grade], int] = {}
+    given: list[int | None] = [None] * runs
+    for place, (question, grade) in item.answers.items():
+        given[place] = distinct.setdefault((question.videos, grade), len(distinct))
+    answers = []
+    for videos, grade in distinct:
+        renamed = videos != item.question.videos  # The same videos, under this run's names.
+        answers.append(
+            _grade(grade, text) | ({"videos": list(map(text, videos))} if renamed else {})
+        )
+    return {"answers": answers, "given": given}
 
 
 def _grade(grade: Grade, text: _Texts) -> dict[str, Any]:

@@ -11,6 +11,7 @@ const OUTCOMES = {
   no_answer: "No answer", failed: "Failed", unjudged: "Unjudged", not_asked: "Not asked",
 };
 for (const run of runs) run.views = new Map(run.views);
+for (const question of questions) question.grades = question.given.map(place => question.answers[place] ?? null);
 
 function make(tag, properties, ...children) {
   const element = Object.assign(document.createElement(tag), properties);
