@@ -44,6 +44,7 @@ def test_ranking_shows_ties_and_real_gaps():
     assert first["real"] and first["p_value"] > first["p_raw"] and not last["real"]
     words = " ".join(comparison["findings"])
     assert "are tied" in words and "beats weak" in words and "would detect a gap" in words
+    assert "are tied" in comparison["findings"][0] and "beats weak" in comparison["findings"][1]
     assert comparison["caveats"] == []
     assert json.loads(json.dumps(comparison, allow_nan=False)) == comparison
 
@@ -173,4 +174,4 @@ def test_runs_that_could_stop_early_pay_for_each_look_and_keep_their_evidence():
     assert pair["ci95"][0] < plain["ci95"][0] and pair["detectable"] > plain["detectable"]
     ranking = [(own["name"], own["rank"], own["n"]) for own in comparison["ranking"]]
     assert ranking == [("a", 1, 400), ("b", 2, 400), ("dropped", 3, 24)]
-    assert "7 looks" in comparison["caveats"][0]
+    assert "could stop early" in comparison["caveats"][0]

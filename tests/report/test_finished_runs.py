@@ -72,6 +72,7 @@ def standings(*settings, **options):
         ([{}, {"judges": ("openai:k",)}], ["m (judge j)", "m (judge k)"]),
         ([{}, {"control": "blind"}], ["m", "m (blind control)"]),
         ([{"name": "Ours"}, {"model": "openai:b"}], ["Ours", "b"]),
+        ([{"model": "qwen3:8b"}, {"model": "human:Al"}], ["qwen3:8b", "human:Al"]),
         ([{}, {}], ["m", "m (2)"]),
     ],
 )

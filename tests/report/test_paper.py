@@ -171,6 +171,13 @@ def test_beside_a_subset_the_published_rows_get_their_own_table(tmp_path):
     ] * 4
 
 
+def test_the_caption_carries_doubts_about_the_judge(tmp_path):
+    own = run(tmp_path / "j", 0.6, official=True)
+    other = run(tmp_path / "b", 0.6, questions=QUESTIONS[:100], judges=("openai:k",))
+    caption = (exported(tmp_path, own, other) / "main.tex").read_text()
+    assert "judged its own replies" in caption and "Different judges" in caption
+
+
 def test_the_users_own_reported_rows(tmp_path):
     theirs = tmp_path / "theirs.csv"
     theirs.write_text("\ufeffModel;Multiple choice;Colour;Overall\nTheirs;61,5;40;55%\nOld;-;;50\n")

@@ -55,11 +55,15 @@ def verdict(pair: Pair, shown: Mapping[str, str]) -> str:
 
 
 def _gaps(comparison: Comparison) -> Iterator[str]:
-    """Each contestant against the next, then the real gaps that span more places."""
+    """The best against the next and against the first that it beats, then the other neighbours."""
     pairs, shown = {frozenset((p.a, p.b)): p for p in comparison.pairs}, comparison.shown()
     names = [own.name for own in comparison.ranking if own.rank and not own.same_replies_as]
-    for neighbours in pairwise(names):
-        yield verdict(pairs[frozenset(neighbours)], shown)
+    neighbours = [pairs[frozenset(two)] for two in pairwise(names)]
+    against_best = [pairs[frozenset((names[0], name))] for name in names[1:]]
+    beaten = [pair for pair in against_best if pair.real][:1]
+    if beaten and beaten[0] is not neighbours[0]:
+        neighbours.insert(1, beaten[0])
+    yield from (verdict(pair, shown) for pair in neighbours)
     wider = [
         f"{shown[ahead]} over {shown[behind]}"
         for place, ahead in enumerate(names)
@@ -160,8 +164,8 @@ def caveats(comparison: Comparison, runs: Sequence[ScoredRun]) -> list[str]:
         notes.append(f"{'Every run' if len(names) == len(runs) else listed(names)}: {doubt}")
     if comparison.looks > 1:
         notes.append(
-            f"Runs could stop at any of {comparison.looks} looks, which the gaps' tests and "
-            "intervals allow for. Each gap counts all that both runs scored, and each slice only "
+            "Runs could stop early, which the gaps' tests and intervals allow for. "
+            "Each gap counts all that both runs scored, and each slice only "
             f"the {plural(comparison.n, 'question')} that every run did."
         )
     elif left_out := [f"{n:,} of {labels[name]}" for name, n in comparison.left_out.items() if n]:
@@ -191,7 +195,11 @@ def subset_words(subset: Subset) -> str:
 
 def doubts(summary: Summary) -> list[str]:
     """Reasons not to take a run's score as it stands."""
-    notes = [] if summary.complete else [_incomplete(summary)]
+    return ([] if summary.complete else [_incomplete(summary)]) + judge_doubts(summary)
+
+
+def judge_doubts(summary: Summary) -> list[str]:
+    notes = []
     for judge in summary.judging.each if summary.judging else ():
         if judge.by_claims:
             notes.append(

@@ -4,6 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
+from videoaesbench.models.registry import BUILT_IN
+
 Settings = Mapping[str, object]  # As `matching.flatten` gives them.
 
 _PHRASES = {
@@ -29,7 +31,7 @@ def model_names(specs: Sequence[str]) -> list[str]:
 def _forms(spec: str) -> Iterator[str]:
     """Ever longer ways to name a model."""
     kind, _, place = spec.partition(":")
-    if place and kind != "human":
+    if place and kind in (*BUILT_IN, "predictions"):
         name, _, where = place.partition("@")
         parts = re.split(r"[/\\]", name.rstrip("/\\"))
         yield from filter(None, ("/".join(parts[-depth:]) for depth in range(1, len(parts) + 1)))

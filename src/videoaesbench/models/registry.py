@@ -13,7 +13,7 @@ BackEnd = Callable[[str, Generation, Access], Model]
 
 PLUGIN_GROUP = "videoaesbench.models"
 
-_BUILT_IN = {
+BUILT_IN = {
     "openai": "videoaesbench.models.openai:OpenAIModel",
     "anthropic": "videoaesbench.models.anthropic:AnthropicModel",
     "gemini": "videoaesbench.models.clouds:open_gemini",
@@ -46,7 +46,7 @@ def open_model(
 
 
 def _find_back_end(kind: str, spec: str) -> BackEnd:
-    targets = _BUILT_IN if kind in _BUILT_IN else _plugins() | _BUILT_IN
+    targets = BUILT_IN if kind in BUILT_IN else _plugins() | BUILT_IN
     if kind not in targets:
         kinds = ", ".join(f"{known}:" for known in sorted(targets))
         raise InputError(f"{redact(spec)} is not a model spec. Start it with one of {kinds}")

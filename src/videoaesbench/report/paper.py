@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from videoaesbench.analysis.compare import compare_runs
 from videoaesbench.analysis.comparison import Comparison, SliceComparison, with_marks
-from videoaesbench.analysis.findings import listed, subset_words
+from videoaesbench.analysis.findings import judge_doubts, listed, subset_words
 from videoaesbench.analysis.matching import ScoredRun, common_questions, is_nearly_whole
 from videoaesbench.analysis.paired import ALPHA, holm
 from videoaesbench.analysis.scores import Score
@@ -235,7 +235,17 @@ def _notes(paper: _Paper, emphasised: bool, reported: Sequence[Reported]) -> Ite
     ]
     if notes:
         yield f"{listed(notes, 4)}."
+    yield from _judge_notes(paper.runs)
     if reported:
         yield "Reported rows come from other work, whose prompts, frames and decoding may differ."
     if PUBLISHED[-1] in reported:
         yield "The reported random Overall covers only single choice and True/False."
+
+
+def _judge_notes(runs: Sequence[ScoredRun]) -> Iterator[str]:
+    judged = [run for run in runs if run.summary.judging]
+    if len({repr(run.settings.get("judges")) for run in judged}) > 1:
+        yield "Different judges graded the open-ended replies."
+    yield from list(dict.fromkeys(doubt for run in judged for doubt in judge_doubts(run.summary)))[
+        :3
+    ]

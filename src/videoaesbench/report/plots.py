@@ -2,9 +2,10 @@
 
 import math
 import textwrap
+from bisect import bisect
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 from videoaesbench.analysis.intervals import Interval
 from videoaesbench.analysis.probes import RELIABLE, Curve
@@ -51,18 +52,19 @@ def dot_plot(
 
     shapes, y = _legend(legend)
     counts = {row.count for row in rows}
-    drawn, room = 0, _MOST_HEIGHT - 18 * len(_wrapped(title, 40))
-    for row in rows:
-        lines = _wrapped(row.label, _LINE if len(counts) == 1 else _LINE - 10)
-        if drawn and y + _height(len(lines), len(row.marks)) > room:
-            break
-        drawn += 1
+    labels = [_wrapped(row.label, _LINE if len(counts) == 1 else _LINE - 10) for row in rows]
+    heights = [_height(len(lines), len(row.marks)) for lines, row in zip(labels, rows, strict=True)]
+    room = _MOST_HEIGHT - 18 * len(_wrapped(title, 40)) - y
+    drawn = max(1, bisect(list(accumulate(heights)), room))
+    stretch = min(1.35, max(1.0, room / max(1, sum(heights))))  # A short chart gets more air.
+    for row, lines, height in zip(rows[:drawn], labels, heights, strict=False):
         if lines and len(counts) > 1:
             shapes.append(Label(_TRACK, y + 13, f"n = {row.count:,}", "soft", "end", 11))
         shapes += (Label(0, y + 13 + 14 * place, line) for place, line in enumerate(lines))
         for place, mark in enumerate(row.marks):
-            shapes += _mark(mark, y + 14 * len(lines) + 9 + 12 * place, across, decimals)
-        y += _height(len(lines), len(row.marks))
+            down = 14 * len(lines) + stretch * (9 + 12 * place)
+            shapes += _mark(mark, y + down, across, decimals)
+        y += stretch * height
     for step in range(5):
         tick = low + step * (high - low) / 4
         shapes.append(Line(across(tick), y, across(tick), y + 4, "soft"))
