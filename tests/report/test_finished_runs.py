@@ -93,6 +93,15 @@ def test_renaming_a_model_or_one_run():
         standings(*settings, rename=["other=x"])
 
 
+def test_a_function_that_was_run_again_still_has_its_controls(data):
+    def model(request):
+        return "A"
+
+    evaluate(data, model, out="plain")
+    runs = evaluate(data, model, out="plain"), evaluate(data, model, out="blind", control="blind")
+    assert [own["run"] for own in compare(runs).summary["controls"]] == ["plain"]
+
+
 def test_where_narrows_a_comparison_and_says_so(store):
     a = store("a", [float(q.source == "aigc") for q in QUESTIONS])
     b = store("b", [0.0] * 240)
@@ -178,6 +187,7 @@ def test_the_labelled_official_set_is_the_official_set_on_any_machine(official, 
 
     assert after.complete and not service.seen and after.folder == before.folder
     assert after.summary["data"]["official"] and list(after.summary["by_dimension"]) == ["color"]
+    assert "labels.jsonl --model" in after.info.command
     assert "Claude-Sonnet" in (after.folder / "report.html").read_text()
 
     rows = read_rows("labels.jsonl")

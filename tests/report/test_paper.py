@@ -178,6 +178,21 @@ def test_the_caption_carries_doubts_about_the_judge(tmp_path):
     assert "judged its own replies" in caption and "Different judges" in caption
 
 
+def test_checkpoints_under_one_spec_each_have_a_line_against_frames(tmp_path):
+    runs = [
+        run(tmp_path / f"{name}{n}", 0.5, model="openai:m", name=name, sampling=Sampling(n))
+        for name in ("early", "late")
+        for n in (8, 4)
+    ]
+    rows = rows_of(exported(tmp_path, *runs) / "frames.csv")
+    assert [f"{row['Model']} {row['Frames']}" for row in rows] == [
+        "early 4",
+        "early 8",
+        "late 4",
+        "late 8",
+    ]
+
+
 def test_the_users_own_reported_rows(tmp_path):
     theirs = tmp_path / "theirs.csv"
     theirs.write_text("\ufeffModel;Multiple choice;Colour;Overall\nTheirs;61,5;40;55%\nOld;-;;50\n")

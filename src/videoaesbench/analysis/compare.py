@@ -122,7 +122,7 @@ def _controlled(runs: Sequence[ScoredRun]) -> Controlled:
 
 
 def _same_model(a: ScoredRun, b: ScoredRun) -> bool:
-    return all(a.settings.get(key) == b.settings.get(key) for key in ("model", "model_instance"))
+    return a.settings.get("model") == b.settings.get("model")
 
 
 def _distance(a: ScoredRun, b: ScoredRun) -> int:

@@ -220,8 +220,8 @@ def _notes(paper: _Paper, emphasised: bool, reported: Sequence[Reported]) -> Ite
             "The best score in each column is bold, and those that are tied with it are underlined "
             "(paired test by video, at the 5% level, Holm-corrected within the column)."
         )
-        if reported or len(_rivals(paper.contest)) < len(paper.runs):
-            yield "Rows under the first rule don't compete."
+        if (rivals := len(_rivals(paper.contest))) < len(paper.runs) + len(reported):
+            yield f"Only the first {rivals} rows compete."
     parts: dict[str, list[str]] = {}
     for run in paper.runs:
         own = run.summary.headline

@@ -31,7 +31,7 @@ def pinned_origin(questions: QuestionSet) -> str:
     """What to type as DATA to get this very revision. No command can name a list or a slice."""
     if not questions.origin or any(by.startswith("questions[") for by in questions.narrowed_by):
         return "<the questions that were given in Python>"
-    if not questions.revision:
+    if not (questions.revision and questions.origin.startswith("hf:")):  # A file pins its own.
         return questions.origin
     return f"{questions.origin.partition('@')[0]}@{questions.revision}"
 
