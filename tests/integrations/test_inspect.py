@@ -45,7 +45,8 @@ def scores(log):
 
 
 def take_messages(server):
-    messages = sorted(json.dumps(seen.body["messages"], sort_keys=True) for seen in server.seen)
+    sent = (json.dumps(seen.body["messages"], sort_keys=True) for seen in server.seen)
+    messages = sorted(each.replace('"detail": "auto", ', "") for each in sent)  # The default.
     server.seen.clear()
     return messages
 
@@ -59,7 +60,7 @@ def test_the_command_sends_and_scores_what_run_does(data, server):
     assert [len(seen.images) for seen in server.answered] == [16] * 12
     assert {seen.body["temperature"] for seen in server.seen} == {0}
     sent = take_messages(server)
-    assert set(sent) < set(expected) and len(sent) == len(expected) - 1  # `run` tries its judge.
+    assert sent == expected
     log = read_eval_log(next(Path("logs").glob("*.eval")))
     assert scores(log) == {grade.id: grade.score for grade in ours.grades}
     found = metrics(log)

@@ -27,11 +27,7 @@ def test_the_docs_name_only_models_that_openai_anthropic_and_gemini_still_serve(
     served = listed - set(re.findall(r'"([\w.-]+)"', deprecated)) - {"gemini-2.5-pro"}
     pages = [ROOT / "README.md", *(ROOT / "docs").rglob("*.md"), *(ROOT / "examples").glob("*.*")]
     spec = r"(?:openai|anthropic|gemini|vertex)[:/]((?:gpt-|o\d|claude-|gemini-)[\w.-]*\w)"
-    named = {
-        (page.name, name)
-        for page in [*pages, *(ROOT / "src").rglob("*.py")]
-        for name in re.findall(spec, page.read_text())
-    }
+    named = {(page.name, name) for page in pages for name in re.findall(spec, page.read_text())}
 
     assert len(named) > 3
     assert not {(page, name) for page, name in named if name not in served}

@@ -1,5 +1,7 @@
 """The task that `inspect eval videoaesbench/videoaesbench` runs."""
 
+import re
+
 import anyio.to_thread
 from inspect_ai import Task, task
 from inspect_ai._util.error import PrerequisiteError  # The one that it shows with no traceback.
@@ -104,4 +106,5 @@ def _content(part: Part) -> Content:
     if not isinstance(part, Frame):
         return ContentText(text=str(part))
     image = image_url(part)
-    return ContentImage(image=image["url"], detail=image["detail"])
+    at_openai = re.match(r"openai/(?:gpt-|o\d)", str(get_model()))  # Others may shrink a "low" one.
+    return ContentImage(image=image["url"], detail=image["detail"] if at_openai else "auto")
