@@ -59,7 +59,8 @@ def paper_tables(
     if official := [run for run in full if data[run.name].official]:
         full, reported = official, [*reported, *PUBLISHED]
     beside = reported if len(full) == len(runs) else ()
-    tables = [_table(_Paper(runs, data, contest), *each, beside) for each in _TABLES]
+    paper = _Paper(runs, data, contest)
+    tables = [_table(paper, key, what, fields, beside) for key, what, fields in _TABLES]
     if reported and not beside:
         _, what, fields = _TABLES[0]
         tables.append(_table(_Paper(full, data, contest), "published", what, fields, reported))
