@@ -92,7 +92,7 @@ def rescore(run: RunLike, **options: object) -> Result:
 
 
 def _grade(evaluation: Evaluation, config: RescoreConfig) -> Result:
-    with open_runtime(config, *evaluation.panel.judges.values()) as runtime:
+    with open_runtime(config, judges=evaluation.panel.judges.values()) as runtime:
         (result,) = conduct(Sweep([evaluation], config, runtime))
     check_gate(config, [result], result)
     return result

@@ -122,7 +122,7 @@ def _with_study(
 def _planned(data: Data, config: RunConfig) -> Iterator[tuple[list[Evaluation], Runtime]]:
     models = open_respondents(config.model, config.given(ModelOptions), config.seed)
     panel = Panel.of(config, models)
-    with open_runtime(config, *dict.fromkeys([*models, *panel.judges.values()])) as runtime:
+    with open_runtime(config, *models, judges=panel.judges.values()) as runtime:
         whole = whole_set(data, config, need_videos=config.control is not Control.BLIND)
         yield plan_runs(select(whole, config, runtime.progress), config, models, panel), runtime
 

@@ -4,9 +4,13 @@ A frame costs from a few tokens to a few thousand, so no threshold is sound. Tin
 what a frame of each size costs on this server, and each reply's count is held against that.
 """
 
+import io
 import threading
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from itertools import groupby
+from pathlib import Path
 
 from videoaesbench.models.base import CallError, Fault, Reply, Request, VideoFile
 from videoaesbench.models.completion import bill
@@ -18,6 +22,25 @@ _FEWEST_VIDEO_TOKENS = 32
 _MOST_CHARACTERS_A_TOKEN = 6
 
 Size = tuple[int, int]
+
+
+@dataclass(frozen=True)
+class Outline:
+    """What the check needs of a request whose reply will come long after its frames are gone."""
+
+    frames: tuple[tuple[Size, int], ...]  # How many of each size.
+    characters: int
+    has_video: bool
+
+    @classmethod
+    def of(cls, request: Request) -> "Outline":
+        runs = groupby(request.frames, _size)
+        frames = tuple((size, len(list(run))) for size, run in runs)
+        return cls(frames, len(request.text), _has_video(request))
+
+    def stand_in(self) -> Request:
+        frames = [_blank(size) for size, count in self.frames for _ in range(count)]
+        return Request((*frames, *[VideoFile(Path(), "")] * self.has_video, " " * self.characters))
 
 
 class FrameCheck:
@@ -35,13 +58,16 @@ class FrameCheck:
         """What a frame of this size costs here, if that has been measured."""
         return self._frame_tokens.get(_size(frame))
 
-    def ask(self, request: Request) -> Reply:
-        """The reply, or `CallError` where the server didn't take in all the media."""
-        paid: list[Reply] = []
+    def ask(self, request: Request, given: Reply | None = None) -> Reply:
+        """The reply, or `CallError` where the server didn't take in all the media.
+
+        With a reply that was `given` already, the request isn't sent.
+        """
+        paid = [given] if given else []
         try:
             if len(request.frames) > 2:  # First, so that a failure here wastes no answer.
                 self._measure(request.frames)
-            paid.append(reply := self._send(request))
+            paid = [reply := given or self._send(request)]
             self._verify(request, reply.input_tokens)
         except CallError as error:
             paid += filter(None, [error.billed, *self._take_unbilled()])
@@ -71,7 +97,7 @@ class FrameCheck:
     def _verify(self, request: Request, counted: int | None) -> None:
         if not counted:
             return
-        if any(isinstance(part, VideoFile) for part in request.parts):
+        if _has_video(request):
             if counted < len(request.text) / 4 + _FEWEST_VIDEO_TOKENS:
                 raise _dropped(counted, "a video")
         elif frames := request.frames:
@@ -108,6 +134,18 @@ class FrameCheck:
 
 def _size(frame: Frame) -> Size:
     return frame.width, frame.height
+
+
+def _has_video(request: Request) -> bool:
+    return any(isinstance(part, VideoFile) for part in request.parts)
+
+
+@lru_cache(maxsize=64)
+def _blank(size: Size) -> Frame:
+    from PIL import Image
+
+    Image.new("RGB", size, "gray").save(jpeg := io.BytesIO(), "JPEG")
+    return Frame(0, jpeg.getvalue(), *size)
 
 
 def _dropped(counted: int, media: str) -> CallError:

@@ -27,7 +27,7 @@ from videoaesbench.models.base import (
     VideoFile,
 )
 from videoaesbench.models.completion import Completion, Json, bill, dig, served_model
-from videoaesbench.models.dropped_frames import FrameCheck
+from videoaesbench.models.dropped_frames import FrameCheck, Outline
 from videoaesbench.models.endpoint import Service, find_endpoint
 from videoaesbench.models.families import Family
 from videoaesbench.models.faults import explain, from_body
@@ -161,16 +161,20 @@ class HostedModel(Model):
         # A vendor refuses what it can't take, and never drops it.
         return self._negotiate(request) if self.at_vendor else self._frame_check.ask(request)
 
+    def check_frames(self, outline: Outline, reply: Reply) -> Reply:
+        """A batch's reply, or `CallError` where its counts show that frames were dropped."""
+        return reply if self.at_vendor else self._frame_check.ask(outline.stand_in(), reply)
+
     def request_body(self, request: Request, parameters: Parameters | None = None) -> Json:
         """The JSON to send, by default with the parameters that have worked so far."""
-        used = parameters or self._fit(self.parameters, request)
+        used = parameters or self.fit(self.parameters, request)
         return self.write(request, used, self._extra(request))
 
     def read_reply(
         self, request: Request, response: Json, parameters: Parameters | None = None
     ) -> Reply:
         """The reply in a response's JSON, or `CallError`. The request needs no media."""
-        used = parameters or self._fit(self.parameters, request)
+        used = parameters or self.fit(self.parameters, request)
         completion = self._completion(response)
         probe = fingerprint.is_probe(request)
         reply = completion.reply if probe else completion.answer(used.max_tokens)
@@ -204,7 +208,7 @@ class HostedModel(Model):
         left_out = _NOT_FOR_PROBES if fingerprint.is_probe(request) else set()
         return {name: value for name, value in self._chosen.extra.items() if name not in left_out}
 
-    def _fit(self, parameters: Parameters, request: Request) -> Parameters:
+    def fit(self, parameters: Parameters, request: Request) -> Parameters:
         """The parameters for one request. A probe is greedy, whatever the user chose."""
         limit = min(parameters.max_tokens, request.max_tokens or parameters.max_tokens)
         alternatives = parameters.alternatives if request.weigh or request.logprobs else 0
@@ -223,7 +227,7 @@ class HostedModel(Model):
         """Other calls take on changed parameters only once those have worked."""
         first = parameters = self.parameters
         while True:
-            used = self._fit(parameters, request)
+            used = self.fit(parameters, request)
             try:
                 response = self._send_once(request, used)
                 reply = self.read_reply(request, response, used)

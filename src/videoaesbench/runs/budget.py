@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
+from typing import Protocol
 
 from videoaesbench.errors import InputError
 from videoaesbench.models.base import Reply, Request
@@ -15,6 +16,15 @@ FEWEST_REPLY_TOKENS = 16
 VENDOR_MARGIN, SERVER_MARGIN = 1.5, 6.0
 
 
+class Batches(Protocol):
+    """One model's open batches, whose worst case is reserved."""
+
+    def __len__(self) -> int: ...
+
+    def outwait(self) -> bool:
+        """Wait until one ends. False where none is open."""
+
+
 class Budget:
     """One for a whole command. Stored replies count too, so the limit is on the whole cost."""
 
@@ -23,6 +33,7 @@ class Budget:
         self.spent = 0.0
         self.reserved = 0.0  # For calls in flight, and for those that must still be made.
         self.exhausted = False
+        self.batches: list[Batches] = []
 
     @property
     def left(self) -> float:
@@ -34,6 +45,10 @@ class Budget:
             f"${self.spent:.4g} of --max-cost {self.limit:g} is spent, and another call could "
             "pass it. Raise it to go on."
         )
+
+    def outwait(self) -> bool:
+        """Wait for a batch to give back what it didn't use. False where none is open."""
+        return any(each.outwait() for each in self.batches)
 
     def require_price(self, who: Respondent) -> None:
         """Refuses a limit that couldn't be kept."""

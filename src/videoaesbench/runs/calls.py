@@ -30,6 +30,7 @@ class Call:
     usable: Callable[[Reply], bool] = _any_reply  # A reply that isn't is kept, but never reused.
     tries: int = 1  # How often to ask for a usable reply.
     retry_prompt: Callable[[Reply], str] | None = None  # For the next try, to say what was wrong.
+    urgent: bool = False  # Other calls wait for its reply, so it never goes in a batch.
 
     @property
     def request(self) -> Request:

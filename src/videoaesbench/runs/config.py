@@ -262,6 +262,9 @@ Models = Annotated[
 class SendingOptions(Options):
     heading = "Sending"
 
+    batch: bool = option(
+        False, None, "Half the price at OpenAI, Anthropic and Gemini. Replies may take a day."
+    )
     max_cost: Amount | None = option(
         None, "USD", "Never let the whole cost pass this.", recorded=False
     )

@@ -9,6 +9,8 @@ from typing import Protocol
 from videoaesbench.errors import InputError, Unfinished
 from videoaesbench.models.base import Reply
 from videoaesbench.models.fingerprint import same_names
+from videoaesbench.runs.batches.executor import BatchExecutor
+from videoaesbench.runs.batches.open_batches import OpenBatches
 from videoaesbench.runs.calls import Call, CallKey, Failure, Outcome, Pending
 from videoaesbench.runs.identity import Instance, Instances, State, begin_alike
 from videoaesbench.runs.ledger import Ledger
@@ -40,6 +42,8 @@ class Connection:
         self.live = LiveExecutor(self.sender, workers, runtime.progress, who.model.caches_prompts)
         self.executor: Executor = self.live
         self._ledger, self._instances, self._progress = ledger, instances, runtime.progress
+        self._runtime = runtime
+        self._batches: OpenBatches | None = None
         self._instance: Instance | None = None
         self._model_key = who.key
         self._last_check = 0.0  # The dollars that are set aside for it.
@@ -50,6 +54,21 @@ class Connection:
 
     def key(self, call: Call) -> str:
         return CallKey(self._model_key, call).digest
+
+    def has_sent(self, call: Call) -> bool:
+        key = self.key(call)
+        return bool(self._ledger.records(key)) or key in (self._batches or ())
+
+    def use_batches(self) -> None:
+        """Where the user asks for them, or an earlier command has left some open."""
+        who, runtime = self.who, self._runtime
+        if who.batches is None:
+            return
+        self._batches = batches = OpenBatches(who, who.batches, self._ledger, self._progress)
+        if batches or runtime.options.batch:
+            self.executor = BatchExecutor(
+                who, batches, self.live, self.sender, self._ledger, runtime
+            )
 
     def identify(self, calls: Iterable[Call]) -> None:
         """`calls` are drawn only where replies were stored before any instance was."""
@@ -102,11 +121,14 @@ class Connection:
     def confirm(self, finished: bool) -> None:
         """Raises `Unfinished` if the weights have changed since `identify`."""
         instance, budget = self._instance, self._ledger.budget
+        if self._batches is not None:
+            self._batches.tidy()
+        state: State = "open" if self._batches else "closed"  # Their replies are yet to be checked.
         budget.reserved -= self._last_check
         if instance is None or instance.state != "open":
             return
         if not instance.probes:
-            self._mark("closed" if finished else "open")
+            self._mark(state if finished else "open")
             return
         exhausted, budget.exhausted = budget.exhausted, False
         replies = _all_replies(self._probe())
@@ -119,7 +141,7 @@ class Connection:
             )
         if replies:  # More samples measure a noisy server better.
             self._instance = replace(instance, probes=(*instance.probes, *replies)[:MOST_PROBES])
-            self._mark("closed")
+            self._mark(state)
 
     def copy_to(self, instances: Instances) -> None:
         if self._instance:

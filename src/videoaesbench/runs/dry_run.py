@@ -54,6 +54,7 @@ class _Counter:
 
     who: Respondent
     ledger: Ledger
+    batch: bool
     calls: dict[str, Call] = field(default_factory=dict)
 
     def run(self, calls: Iterable[Keyed]) -> Iterator[tuple[str, Reply]]:
@@ -70,8 +71,8 @@ class DryRun:
         self._pool = pool
         self._counters: list[_Counter] = []
 
-    def executor(self, who: Respondent, ledger: Ledger) -> _Counter:
-        self._counters.append(_Counter(who, ledger))
+    def executor(self, who: Respondent, ledger: Ledger, batch: bool) -> _Counter:
+        self._counters.append(_Counter(who, ledger, batch and who.batches is not None))
         return self._counters[-1]
 
     def note(self, first: Sequence[Call]) -> None:
@@ -108,18 +109,23 @@ class DryRun:
             for (spec, shape), meter in counter.ledger.by_shape.items()
             if spec == who.spec and (mean := meter.mean)
         }
+        by_shape = {
+            shape: measured.get(shape) or self._guess(who, calls, shape, measured)
+            for shape in set(map(shape_of, calls))
+        }
+        kinds = Counter((shape_of(call), counter.batch and not call.urgent) for call in calls)
         usual = [
-            (count, measured.get(shape) or self._guess(who, calls, shape, measured))
-            for shape, count in Counter(map(shape_of, calls)).items()
+            (count, by_shape[shape], who.batch_price if batched else who.price)
+            for (shape, batched), count in kinds.items()
         ]
-        price = who.price
+        cost = sum(count * (price(reply) or 0) for count, reply, price in usual if price)
         return ModelCost(
             who.spec,
-            who.model.billed or price is not None,
+            who.model.billed or who.price is not None,
             len(calls),
-            sum(count * (reply.input_tokens or 0) for count, reply in usual),
-            sum(count * (reply.output_tokens or 0) for count, reply in usual),
-            round(sum(n * (price(reply) or 0) for n, reply in usual), 6) if price else None,
+            sum(count * (reply.input_tokens or 0) for count, reply, _ in usual),
+            sum(count * (reply.output_tokens or 0) for count, reply, _ in usual),
+            round(cost, 6) if who.price else None,
             bool(measured),
         )
 

@@ -4,12 +4,14 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from itertools import chain, islice
 from pathlib import Path
 from typing import Generic, Protocol, TypeVar
 
 from videoaesbench.errors import InputError
 from videoaesbench.models.base import Reply
+from videoaesbench.runs.batches.executor import BatchExecutor
 from videoaesbench.runs.calls import Call, Failure, Outcome, Pending
 from videoaesbench.runs.config import SendingOptions
 from videoaesbench.runs.connection import Connection
@@ -79,13 +81,36 @@ class Engine:
             self.run(task, items, who, label, send=False)
         with self.runtime.progress.stage(label, len(items), shown=send) as step:
             work = _Pass(task, items, step)
-            missing = work.missing(lambda call: self._look_up(who, call))
+            missing = work.missing(partial(self._look_up, who))
             if not send:
                 for key, _ in missing:
                     work.settle(key, NOT_STORED)
             elif first := next(missing, None):
                 self._send(self._connections[who], chain([first], missing), work)
         return task.summarise(work.observations())
+
+    def submit(
+        self,
+        task: Task[Item, Observation, Result],
+        items: Sequence[Item],
+        who: Respondent,
+        share: float,
+    ) -> None:
+        """Send the batches of a `run` to come, so that several models' can be waited for at once.
+
+        They hold at most that `share` of the money that is left.
+        """
+        if not (self.runtime.options.batch and who.batches) or self.dry_run:
+            return
+        self.run(task, items, who, "", send=False)
+        missing = list(_Pass(task, items, lambda: None).missing(partial(self._look_up, who)))
+        if missing and isinstance(executor := self._connections[who].executor, BatchExecutor):
+            self._connections[who].before_sending()
+            executor.submit(missing, share)
+
+    def has_sent(self, who: Respondent, call: Call) -> bool:
+        """Whether the call has a stored reply or is in a batch, for a model that `run` has met."""
+        return who in self._connections and self._connections[who].has_sent(call)
 
     def instance(self, who: Respondent) -> str | None:
         """Tells the weights that answered from others that have gone by the same spec."""
@@ -129,11 +154,14 @@ class Engine:
             return
         connection = Connection(who, self.ledger, self._instances, self.runtime)
         if self.dry_run:
-            connection.executor = self.dry_run.executor(who, self.ledger)
+            connection.executor = self.dry_run.executor(
+                who, self.ledger, self.runtime.options.batch
+            )
             connection.assume()
             self.dry_run.note(first)
         else:
             self._decode_early(first)
+            connection.use_batches()
             connection.identify(chain(first, calls))
         self._connections[who] = connection
 

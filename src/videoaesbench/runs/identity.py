@@ -46,7 +46,7 @@ class Instances:
 
     def of(self, who: Respondent) -> list[Instance]:
         """The latest first."""
-        model = _model_hash(who)
+        model = model_hash(who)
         return [each for each in reversed(self._known.values()) if each.model == model]
 
     def recognise(self, who: Respondent, probes: Sequence[Reply]) -> Instance:
@@ -72,7 +72,7 @@ class Instances:
 
     def new(self, who: Respondent, probes: Sequence[Reply], first: bool = True) -> Instance:
         id = "" if first and not self.of(who) else uuid.uuid4().hex[:12]
-        return Instance(_model_hash(who), id, "closed", tuple(probes))
+        return Instance(model_hash(who), id, "closed", tuple(probes))
 
     def save(self, instance: Instance) -> None:
         append_line(self._folder / INSTANCES, to_json(instance))
@@ -91,5 +91,5 @@ def begin_alike(before: Sequence[Reply], now: Sequence[Outcome]) -> bool:
     return changed <= len(telling) / 2
 
 
-def _model_hash(who: Respondent) -> str:
+def model_hash(who: Respondent) -> str:
     return CallKey(who.key, Call("", "")).digest

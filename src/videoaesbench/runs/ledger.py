@@ -27,14 +27,14 @@ class Ledger:
     """What was paid for and answers nothing is stored apart, so that it can never be reused."""
 
     def __init__(self, folder: Path, budget: Budget) -> None:
-        self.budget = budget
+        self.folder, self.budget = folder, budget
         self.new_calls = self.reused_calls = 0
         self.replied: set[str] = set()  # The specs of models with a reply, stored or new.
         self.served_by: set[str] = set()
         self.answered_as: dict[str, str] = {}  # By spec, where a service named another model.
         self.by_shape: dict[tuple[str, Shape], Meter] = defaultdict(Meter)
         self._replies, self._spent = ReplyStore(folder / REPLIES), ReplyStore(folder / SPENT)
-        self._counted: set[str] = set()
+        self._counted: dict[str, Shape] = {}  # The calls of this run, by key.
         self._by_model: dict[str, Meter] = defaultdict(Meter)
         self._sent: dict[str, dict[str, Any]] = {}
 
@@ -61,10 +61,10 @@ class Ledger:
         """Count the call as one of this run's, and give its usable stored reply, if any."""
         records = self._replies.find(key)
         if key not in self._counted:
-            self._counted.add(key)
+            self._counted[key] = shape_of(call)
             self.reused_calls += len(records)
             for record in records:
-                self._count_reply(who, call, record)
+                self._count_reply(who, record)
             for record in self._spent.find(key):
                 self._count(who, record)
         return next((record for record in records if call.usable(record.reply)), None)
@@ -73,15 +73,25 @@ class Ledger:
         """Without counting it as this run's."""
         return next((r.reply for r in self._replies.find(key) if r.format == 1), None)
 
-    def add(self, who: Respondent, call: Call, record: Record) -> None:
+    def records(self, key: str) -> int:
+        """How often this call has been paid for."""
+        return len(self._replies.find(key)) + len(self._spent.find(key))
+
+    def latest(self, key: str) -> Reply | None:
+        return next((record.reply for record in reversed(self._replies.find(key))), None)
+
+    def add(self, who: Respondent, record: Record) -> None:
+        """A batch may answer a call that this run doesn't make, which is then only stored."""
         self._replies.add(replace(record, format=FORMAT))
-        self._count_reply(who, call, record)
-        self.new_calls += 1
+        if record.hash in self._counted:
+            self._count_reply(who, record)
+            self.new_calls += 1
 
     def add_unusable(self, who: Respondent, record: Record) -> None:
         """A call that was billed and gave no reply: it timed out, or we rejected what came."""
         self._spent.add(record)
-        self._count(who, record)
+        if record.hash in self._counted:
+            self._count(who, record)
 
     def add_check(self, record: Record) -> None:
         """A call that tested the server. It counts toward the cost limit, and not in `usage`."""
@@ -101,11 +111,12 @@ class Ledger:
 
     def sync(self) -> None:
         self._replies.sync()
+        self._spent.sync()
 
-    def _count_reply(self, who: Respondent, call: Call, record: Record) -> None:
+    def _count_reply(self, who: Respondent, record: Record) -> None:
         reply = record.reply
         self._count(who, record)
-        self.by_shape[who.spec, shape_of(call)].add(reply, 0, None)
+        self.by_shape[who.spec, self._counted[record.hash]].add(reply, 0, None)
         self.replied.add(who.spec)
         self.served_by.update(filter(None, [reply.served_by]))
         if other := who.model.answers_as_another(reply):

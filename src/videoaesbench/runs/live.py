@@ -1,7 +1,7 @@
 """The ordinary executor: decode a little ahead, and send each call as soon as it can go."""
 
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future
 from dataclasses import replace
 from functools import partial
@@ -16,6 +16,12 @@ from videoaesbench.runs.workers import Parts, Workers
 from videoaesbench.video.frame import VideoError
 
 Keyed = tuple[str, Call]
+
+
+def cache_key(calls: Sequence[Keyed]) -> str | None:
+    """For the calls on one view. A lone call would pay for a write that nothing reads."""
+    view = calls[0][1].view
+    return digest([clip.digest for clip in view.clips]) if view and len(calls) > 1 else None
 
 
 class LiveExecutor:
@@ -61,12 +67,22 @@ class LiveExecutor:
             except VideoError as error:
                 outcomes.append(Failure(str(error), of_video=True))
                 continue
-            self._sender.ready.append(Ticket(with_media(request, media), outcomes.append, view))
-            self._sender.advance()
-            while self._sender.busy:
-                self._sender.wait()
-                self._sender.advance()
+            self._finish(Ticket(with_media(request, media), outcomes.append, view))
         return outcomes
+
+    def ask(self, keyed: Keyed, request: Request) -> Outcome:
+        """Send one call, whose request has its media already."""
+        outcomes: list[Outcome] = []
+        self._use_workers().start()
+        self._finish(Ticket(request, outcomes.append, keyed[1].view, keyed))
+        return outcomes[0]
+
+    def _finish(self, ticket: Ticket) -> None:
+        self._sender.ready.append(ticket)
+        self._sender.advance()
+        while self._sender.busy:
+            self._sender.wait()
+            self._sender.advance()
 
     def _use_workers(self) -> Workers:
         workers = self._open_workers()
@@ -101,8 +117,8 @@ class LiveExecutor:
             self._progress.note(str(error))
             self._settled.extend((key, Failure(str(error), of_video=True)) for key, _ in calls)
             return
-        cache_key = digest([clip.digest for clip in view.clips]) if len(calls) > 1 else None
-        first, *rest = (self._ticket(each, view, media, cache_key) for each in calls)
+        shared = cache_key(calls)
+        first, *rest = (self._ticket(each, view, media, shared) for each in calls)
         if self._caches:  # A cache can be read only after the call that fills it was served.
             first.settle, rest = partial(self._then, first.settle, rest), []
         self._sender.ready.extend([first, *rest])

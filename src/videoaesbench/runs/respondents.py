@@ -7,6 +7,9 @@ from typing import Any
 
 from videoaesbench.errors import InputError
 from videoaesbench.models.base import Access, Generation, Model, Reply
+from videoaesbench.models.batches import batch_service
+from videoaesbench.models.batches.base import BatchService
+from videoaesbench.models.hosted import HostedModel
 from videoaesbench.models.prices import Price, find_price
 from videoaesbench.models.registry import open_model
 from videoaesbench.models.secrets import redact, redact_fields
@@ -43,6 +46,14 @@ class Respondent:
     @cached_property
     def price(self) -> Price | None:
         return find_price(self.model, self.config.price)
+
+    @cached_property
+    def batch_price(self) -> Price | None:
+        return find_price(self.model, self.config.price, batch=True)
+
+    @cached_property
+    def batches(self) -> BatchService[HostedModel] | None:
+        return batch_service(self.model)
 
     @property
     def is_paid(self) -> bool:

@@ -17,7 +17,9 @@ class Schedule(Protocol):
 class Together:
     """Models advance in step, so that whatever stops them leaves something to compare."""
 
-    def __init__(self, videos: int, budget: Budget, first_round: int) -> None:
+    def __init__(self, videos: int, budget: Budget, first_round: int, slow: bool = False) -> None:
+        """Where each round is `slow`, as with batches, they are as few as the money allows."""
+        self._growth, self._stake = (videos, 0.9) if slow else (2, 0.5)
         self._videos, self._budget, self._size = videos, budget, first_round
         self._done = 0
         self._spent = budget.spent
@@ -32,7 +34,7 @@ class Together:
         return [self._done] * len(so_far)
 
     def _next_size(self) -> int:
-        """Twice the last, until that would take more than half of the money that is left."""
+        """Larger than the last, until that would take too much of the money that is left."""
         each = (self._budget.spent - self._spent) / self._size
-        affordable = self._budget.left / 2 / each if each else self._videos
-        return max(1, int(min(2 * self._size, affordable)))
+        affordable = self._budget.left * self._stake / each if each else self._videos
+        return max(1, int(min(self._growth * self._size, affordable)))

@@ -120,6 +120,8 @@ class Sender:
         if self._flying:
             return None  # They will very likely leave most of what they hold.
         shortened = self.worst_case.shortened(request, self._budget.left)
+        if shortened is None and self._budget.outwait():
+            return self._affordable(request)
         self._budget.exhausted = shortened is None
         return shortened
 
@@ -194,7 +196,7 @@ class Sender:
         if not stored_as:
             self._ledger.add_check(record)
         elif usable:
-            self._ledger.add(who, stored_as[1], record)
+            self._ledger.add(who, record)
         else:
             self._ledger.add_unusable(who, record)
 

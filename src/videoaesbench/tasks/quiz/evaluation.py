@@ -47,15 +47,33 @@ class Evaluation:
             engine.runtime.progress.note(f"Open-ended questions will stay unjudged. {failure}")
 
     def ask(self, questions: Sequence[Question], send: bool = True) -> None:
-        engine = self.engine
+        self.answer(questions, send)
+        self.judge(questions, send)
+
+    def answer(self, questions: Sequence[Question], send: bool = True) -> None:
         if self.model:
             who, quiz = self.model
-            grades = engine.run(quiz, questions, who, "Answering", send=send)
+            grades = self.engine.run(quiz, questions, who, "Answering", send=send)
         else:
             grades = [self.answers[question.id] for question in questions]
-        if engine.dry_run or not audit_failure(self.audit):
-            grades = self.panel.judge(engine, questions, grades, send)
         self.grades.update((grade.id, grade) for grade in grades)
+
+    def judge(self, questions: Sequence[Question], send: bool = True) -> None:
+        if self.engine.dry_run or not audit_failure(self.audit):
+            grades = self.panel.judge(self.engine, questions, self._grades_of(questions), send)
+            self.grades.update((grade.id, grade) for grade in grades)
+
+    def submit_answers(self, questions: Sequence[Question], share: float) -> None:
+        """Send the batches that `answer` will wait for, on that `share` of the money."""
+        if self.model:
+            self.engine.submit(self.model[1], questions, self.model[0], share)
+
+    def submit_verdicts(self, questions: Sequence[Question], share: float) -> None:
+        if not audit_failure(self.audit):
+            self.panel.submit(self.engine, questions, self._grades_of(questions), share)
+
+    def _grades_of(self, questions: Sequence[Question]) -> list[Grade]:
+        return [self.grades[question.id] for question in questions]
 
     def score_of(self, question: Question) -> float | None:
         """So far, as its summary would count it."""

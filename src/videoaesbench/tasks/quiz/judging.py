@@ -39,6 +39,7 @@ class Judging:
     judge: str
     prompts: Mapping[str, str]
     rounds: int = 1
+    urgent: bool = False
 
     def calls(self, answer: Answer) -> list[Call]:
         question, reply = answer
@@ -51,6 +52,7 @@ class Judging:
             usable=lambda verdict: _points(verdict) is not None,
             tries=VERDICT_TRIES,
             retry_prompt=lambda verdict: prompt + verdict_reminder(verdict),
+            urgent=self.urgent,
         )
         return [replace(call, draw=draw) for draw in range(self.rounds)]
 
@@ -183,8 +185,8 @@ class Panel:
         grades: Sequence[Grade],
         send: bool = True,
     ) -> list[Grade]:
-        waiting = [place for place, grade in enumerate(grades) if grade.status is Status.UNJUDGED]
-        answers = [(questions[place], grades[place].reply or "") for place in waiting]
+        waiting = _unjudged(questions, grades)
+        answers = list(waiting.values())
         by_judge = [
             engine.run(self._task(name, self.rounds), answers, judge, "Judging", send=send)
             for name, judge in self.judges.items()
@@ -195,13 +197,22 @@ class Panel:
             judged[place] = apply_verdicts(grades[place], verdicts, self.names)
         return judged
 
+    def submit(
+        self, engine: Engine, questions: Sequence[Question], grades: Sequence[Grade], share: float
+    ) -> None:
+        """Send every judge's batches, before `judge` waits for any."""
+        answers = list(_unjudged(questions, grades).values())
+        for done, (name, judge) in enumerate(self.judges.items()):
+            own = share / (len(self.judges) - done)
+            engine.submit(self._task(name, self.rounds), answers, judge, own)
+
     def audit(self, engine: Engine, questions: Sequence[Question], size: int) -> list[AuditResult]:
         """Raises `InputError` for a judge that can't be reached, before any answer is paid for."""
         cases = audit_cases(questions, size)
         answers = [(case.question, case.reply) for case in cases]
         results = []
         for name, judge in self.judges.items():
-            verdicts = engine.run(self._task(name, 1), answers, judge, "Auditing the judge")
+            verdicts = engine.run(self._task(name, 1, True), answers, judge, "Auditing the judge")
             silent = cases and judge.spec not in engine.ledger.replied
             if silent and not (engine.dry_run or engine.runtime.budget.exhausted):
                 cause = verdicts[0][0].reason
@@ -212,10 +223,10 @@ class Panel:
             ]
         return results
 
-    def _task(self, name: str, rounds: int) -> Judging | ClaimJudging:
+    def _task(self, name: str, rounds: int, urgent: bool = False) -> Judging | ClaimJudging:
         if self._by_claims(name):
             return ClaimJudging(name, rounds)
-        return Judging(name, self.prompts, rounds)
+        return Judging(name, self.prompts, rounds, urgent)
 
     def _by_claims(self, name: str) -> bool:
         """A user's own template is always used, whatever the judge's size."""
@@ -223,6 +234,15 @@ class Panel:
         if not isinstance(model, LocalModel) or self.prompts["judge"] != PROMPTS["judge"]:
             return False
         return model.parameter_count < SMALL_JUDGE
+
+
+def _unjudged(questions: Sequence[Question], grades: Sequence[Grade]) -> dict[int, Answer]:
+    """By their places."""
+    return {
+        place: (question, grade.reply or "")
+        for place, (question, grade) in enumerate(zip(questions, grades, strict=True))
+        if grade.status is Status.UNJUDGED
+    }
 
 
 def _same(model: Respondent, judge: Respondent) -> bool:

@@ -1,8 +1,8 @@
 """Taking one or more runs on the same questions from start to finish."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import chain
 
 from videoaesbench.errors import InputError
@@ -10,6 +10,7 @@ from videoaesbench.grading.controls import Control
 from videoaesbench.questions.question import Question
 from videoaesbench.questions.question_set import QuestionSet
 from videoaesbench.questions.sampling import asking_order
+from videoaesbench.runs.budget import Budget
 from videoaesbench.runs.config import ModelOptions, SetOptions
 from videoaesbench.runs.dry_run import CostEstimate, DryRun
 from videoaesbench.runs.engine import Engine
@@ -70,7 +71,7 @@ def _settings(who: Respondent, config: RunConfig, quiz: Quiz) -> Settings:
 
 
 def estimate_runs(
-    planned: Sequence[Evaluation], config: RunConfig, runtime: Runtime
+    planned: Sequence[Evaluation], config: RescoreConfig, runtime: Runtime
 ) -> CostEstimate:
     """Sends nothing and writes nothing. Stored replies aren't counted again."""
     dry_run = DryRun(runtime.pool)
@@ -119,22 +120,59 @@ class Sweep:
         order = asking_order(group[0].questions, self.config.seed)
         schedule, asked = self._schedule(group, order), dict.fromkeys(group, 0)
         while targets := schedule.next_round([_scores(run, order[: asked[run]]) for run in group]):
+            asking = {}
             for run, target in zip(group, targets, strict=True):
                 if run not in self.errors and target > asked[run]:
-                    self._make_room_for(run)
-                    with self._surviving(run):
-                        run.ask(list(chain(*order[asked[run] : target])))
-                    asked[run] = target
+                    asking[run], asked[run] = list(chain(*order[asked[run] : target])), target
+            (self._ask_in_batches if self.config.batch else self._ask)(asking)
         if isinstance(schedule, UntilDecided):
             for run in group:
                 run.stop_at(list(chain(*order[: asked[run]])), schedule.looks)
+
+    def _ask(self, asking: Mapping[Evaluation, Sequence[Question]]) -> None:
+        for run, questions in asking.items():
+            self._make_room_for(run)
+            with self._surviving(run):
+                run.ask(questions)
+
+    def _ask_in_batches(self, asking: Mapping[Evaluation, Sequence[Question]]) -> None:
+        """Every run's batches go before any is waited for, so a sweep takes one run's time."""
+        shares = {run: 1 / (len(asking) - done) for done, run in enumerate(asking)}
+        for run in asking:
+            with self._surviving(run):
+                run.submit_answers(asking[run], shares[run])
+        for run in self._sound([*asking]):
+            with self._surviving(run):
+                run.answer(asking[run])
+                run.submit_verdicts(asking[run], shares[run])
+        for run in self._sound([*asking]):
+            with self._surviving(run):
+                run.judge(asking[run])
 
     def _schedule(self, group: Sequence[Evaluation], order: list[list[Question]]) -> Schedule:
         if self.until_decided:
             return UntilDecided(order)
         budget = self.runtime.budget
+        if self.config.batch:
+            first_round = max(1, int(len(order) * self._affordable_share(group)))
+            return Together(len(order), budget, first_round, slow=True)
         first_round = FIRST_ROUND if len(group) > 1 else len(order)
         return Together(len(order), budget, first_round if budget.limit is None else 1)
+
+    def _affordable_share(self, group: Sequence[Evaluation]) -> float:
+        """By a dry run. A limit that is too low for all should buy whole results on a part."""
+        budget = self.runtime.budget
+        if budget.limit is None:
+            return 1
+        copies = [replace(run, grades={}) for run in self._sound(group)]
+        try:
+            cost = estimate_runs(
+                copies, self.config, replace(self.runtime, budget=Budget(None))
+            ).cost
+        except InputError:
+            return 1  # The run itself will name what is wrong.
+        left = budget.limit - budget.spent
+        return 0.8 * left / cost if cost and cost > left else 1
 
     def _sound(self, group: Sequence[Evaluation]) -> list[Evaluation]:
         return [run for run in group if run not in self.errors]

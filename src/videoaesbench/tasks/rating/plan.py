@@ -101,7 +101,7 @@ class RatingPlan:
 def trial_call(model: Model, id: str, view: View) -> Call:
     """Shows whether a model gives probabilities. If it does, the reply is that video's rating."""
     call = RatingPlan(local=model.kind == "local").calls(id, view)[0]
-    return replace(call, usable=lambda reply: reply.finish != "refusal")
+    return replace(call, usable=lambda reply: reply.finish != "refusal", urgent=True)
 
 
 @dataclass

@@ -74,7 +74,18 @@ def rate_videos(
         hold_trials(send=False)
     if not trials.replies and not engine.dry_run:
         hold_trials(send=True)
-    plan = trials.plan(task.plan, guess=task.view.sampling if engine.dry_run else None)
+
+    def begun(plan: RatingPlan | None) -> bool:
+        calls = (replace(task, plan=plan).calls(video) for video in videos if plan)
+        return any(engine.has_sent(who, own[1]) for own in calls if own[1:])
+
+    guess = task.view.sampling if engine.dry_run else None
+    usual = trials.plan(task.plan, guess)
+    # A batch has no promise of cache hits, so its dimensions share a call. But videos keep the
+    # plan that they began with, or a rerun with or without --batch would pay for them again.
+    shared = trials.plan(replace(task.plan, together=True), guess)
+    plans = [shared, usual] if engine.runtime.options.batch else [usual, shared]
+    plan = plans[0] if usual == shared else next(filter(begun, plans), plans[0])
     if plan is None:
         task = replace(task, files=Videos({}, {**causes, **task.files.problems}))
     return plan, engine.run(replace(task, plan=plan or task.plan), videos, who, label)
