@@ -2,13 +2,15 @@
 
 import os
 import re
+import shlex
 import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
-from support import COMMAND
+from service import KEY, Say
+from support import COMMAND, run_command
 
 ROOT = Path(__file__).parents[2]
 README = (ROOT / "README.md").read_text()
@@ -36,24 +38,41 @@ def test_the_examples_that_need_no_model(data, service):
     assert done.returncode == 0, done.stderr
     assert "not the official" in done.stdout
     assert Path("report.html").is_file()
-    assert len(scripts) == 2
-    for script in scripts:
-        subprocess.run([sys.executable, "-c", script], check=True)
+    assert len(scripts) == 3
+    subprocess.run([sys.executable, "-c", "\n".join(scripts)], check=True)
 
 
-def test_choosing_between_a_gpt_and_a_gemini_on_probes(data, service, monkeypatch):
-    (commands,) = blocks(README, "## Choose a model", "sh")
-    Path("footage").mkdir()
-    shutil.copy(data.with_name("v0.mp4"), "footage")
+def test_rating_videos_and_checking_the_model_against_people(data, service, monkeypatch):
+    (commands,) = blocks(README, "## Rate your own videos", "sh")
+    rate, _, agree = commands.splitlines()  # The review page has tests of its own.
+    shutil.copytree(data.parent, "clips", ignore=shutil.ignore_patterns("*.jsonl"))
+    Path("people.csv").write_text(
+        "video,score\n" + "".join(f"v{n}.mp4,{n + 1}\n" for n in range(4))
+    )
     monkeypatch.setenv("OPENAI_BASE_URL", f"{service.url}/v1")
-    monkeypatch.setenv("GOOGLE_GEMINI_BASE_URL", service.url)
-    for name in ("OPENAI_API_KEY", "GEMINI_API_KEY"):
-        monkeypatch.setenv(name, "a-key-for-the-test")
+    monkeypatch.setenv("OPENAI_API_KEY", KEY)
+    service.behave = lambda seen: Say(f"{1 + len(seen.images[0]) % 40 / 10}")
 
-    done = shell(commands)
+    done = shell(f"{rate}\n{agree}")
 
     assert done.returncode == 0, done.stderr
-    assert {seen.service for seen in service.seen} == {"openai", "gemini"}
+    assert "SRCC" in done.stdout
+
+
+def test_scoring_a_model_from_a_trial_to_a_study(data, service, monkeypatch):
+    page = (ROOT / "docs" / "scoring.md").read_text()
+    Path("study.toml").write_text(re.search(r"```toml\n(.*?)```", page, re.DOTALL)[1])
+    monkeypatch.setenv("OPENAI_BASE_URL", f"{service.url}/v1")
+    monkeypatch.setenv("OPENAI_API_KEY", KEY)
+    commands = "".join(re.findall(r"```sh\n(.*?)```", page, re.DOTALL)).splitlines()
+
+    for command in commands:
+        done = run_command(*shlex.split(command)[1:])
+        assert done.exit_code == 0, (command, done.stderr)
+
+    assert len(commands) == 9
+    assert any(seen.judging for seen in service.seen)
+    assert Path("ablation/report.html").is_file()
 
 
 @pytest.mark.parametrize(
