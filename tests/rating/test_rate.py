@@ -216,3 +216,8 @@ def test_awkward_file_names_stay_paths_and_come_back_through_agree(clips):
     for ratings in ("out", "out/ratings.csv"):
         found = agree("people.csv", ratings).main
         assert (found.n, found.models[0].main.value) == (4, 1)
+
+
+def test_the_random_baseline_rates_too(clips):
+    ratings = rate("clips", "baseline:random")
+    assert ratings.complete and len({video.overall for video in ratings.videos}) > 3

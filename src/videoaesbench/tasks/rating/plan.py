@@ -23,6 +23,7 @@ from videoaesbench.video.frame import Frame, Sampling
 
 TRIAL_VIDEOS = 3  # How many may answer unclearly before the method is settled anyway.
 REASON_TOKENS = 80  # For a local model, whose sentence may never end.
+_NUMBERS = tuple(f"{tenths / 10:.1f}" for tenths in range(10, 51))
 _DEAREST = 2.9  # The most that thirteen separate calls may cost, in calls.
 _LEAST_CACHED, _CACHE_BLOCK, _PROMPT_TOKENS = 1024, 128, 45
 
@@ -83,7 +84,7 @@ class RatingPlan:
         usable = partial(self._gives_scores, criteria)
         call = Call("", rating_prompt(criteria, self.method), usable=usable)
         if self.method is Method.NUMBER:
-            return call
+            return call if len(criteria) > 1 else replace(call, choices=_NUMBERS)
         if len(criteria) > 1:
             return replace(call, logprobs=True)
         # A service's model may think first, and one token would leave it no room.
