@@ -12,10 +12,11 @@ _FEWEST_ROWS = 8  # With fewer, a product waits on memory, and oneDNN only adds 
 
 def multiply_with_onednn(model: Any) -> None:
     """Torch's float32 default is MKL, which leaves AVX-512 unused on AMD's processors."""
-    if torch.backends.cpu.get_cpu_capability() != "AVX512" or model.dtype != torch.float32:
+    suits = torch.backends.cpu.get_cpu_capability() == "AVX512" and model.dtype == torch.float32
+    if not suits or not hasattr(torch.ops.mkldnn, "_linear_pointwise"):
         return
     for module in model.modules():
-        if type(module) is torch.nn.Linear and torch.backends.mkldnn.is_available():
+        if type(module) is torch.nn.Linear:
             module.forward = partial(_linear, module.weight, module.bias)  # type: ignore[method-assign]
 
 
