@@ -177,6 +177,11 @@ class Model(ABC):
         """The scheme, host and port that `key_env` would go to. None where it goes nowhere."""
         return None
 
+    @property
+    def parameter_count(self) -> int | None:
+        """The model's size, where it can be told."""
+        return None
+
     def identity_probes(self) -> Sequence[Request]:
         """At most two cheap requests whose replies tell this model's weights from another's."""
         return ()

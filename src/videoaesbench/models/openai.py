@@ -4,7 +4,11 @@ import json
 import mimetypes
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import cached_property
 from typing import Any
+
+import httpx2
+from pydantic_core import to_json
 
 from videoaesbench.models import fingerprint, openai_responses
 from videoaesbench.models.base import (
@@ -63,6 +67,21 @@ class OpenAIModel(HostedModel):
         )
 
     def connect(self) -> Any:
+        """A named server needs nothing of the SDK, whose import would be half of a short run."""
+        if not self.endpoint.named:
+            return self.sdk
+        key = self.endpoint.key
+        return httpx2.Client(
+            base_url=self.endpoint.url,
+            params=self.endpoint.query,
+            headers={"Authorization": f"Bearer {key}"} if key else {},
+            timeout=httpx2.Timeout(self.access.timeout, connect=CONNECT_SECONDS),
+            limits=httpx2.Limits(max_connections=None, max_keepalive_connections=None),
+            mounts=self.endpoint.mounts,
+        )
+
+    @cached_property
+    def sdk(self) -> Any:
         import openai
 
         hidden = self.vendor_headers()
@@ -90,13 +109,15 @@ class OpenAIModel(HostedModel):
 
     def _checkpoint(self) -> str | None:
         """vLLM lists the folder behind a served name, which shows a change that no text would."""
-        import openai
-
-        options = {"headers": self.headers, "timeout": CONNECT_SECONDS}
         try:
-            listed = json.loads(self.client.get("/models", cast_to=bytes, options=options))["data"]
+            if self.endpoint.named:
+                body = self.client.get("/models", timeout=CONNECT_SECONDS).content
+            else:
+                options = {"headers": self.headers, "timeout": CONNECT_SECONDS}
+                body = self.client.get("/models", cast_to=bytes, options=options)
+            listed = json.loads(body)["data"]
             root = next(text_in(each["root"]) for each in listed if each["id"] == self.name)
-        except (openai.OpenAIError, ValueError, LookupError, TypeError, StopIteration):
+        except Exception:  # Most servers list no such thing, each in its own way.
             return None
         return hide(root, self.endpoint.secrets)
 
@@ -129,7 +150,17 @@ class OpenAIModel(HostedModel):
         return {"type": "image_url", "image_url": image}
 
     def send(self, body: Json) -> Json:
-        return self.post(path_for(body), body, self.headers)
+        if not self.endpoint.named:
+            return self.post(path_for(body), body, self.headers)
+        as_json = {"Content-Type": "application/json"}
+        response = self.client.post(path_for(body), content=to_json(body), headers=as_json)
+        fields: Json = response.raise_for_status().json()
+        return fields
+
+    def close(self) -> None:
+        if sdk := vars(self).pop("sdk", None):
+            sdk.close()
+        super().close()
 
     def read(self, response: Json) -> Completion:
         if dig(response, "output") is not None and dig(response, "choices") is None:

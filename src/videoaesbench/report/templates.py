@@ -18,6 +18,7 @@ def asset(name: str) -> Markup:
 
 def template(name: str, **helpers: object) -> jinja2.Template:
     environment = jinja2.Environment(
+        bytecode_cache=jinja2.FileSystemBytecodeCache(),  # Compiling is a tenth of a short run.
         loader=jinja2.FileSystemLoader(_ASSETS),
         autoescape=True,
         undefined=jinja2.StrictUndefined,

@@ -39,10 +39,10 @@ class OpenAIBatches(BatchService[OpenAIModel]):
 
     def upload(self, batch: RemoteBatch, lines: IO[bytes]) -> str:
         file = (_file_name(batch), lines, "application/jsonl")
-        return str(self.model.client.files.create(file=file, purpose="batch", **self._headers).id)
+        return str(self.model.sdk.files.create(file=file, purpose="batch", **self._headers).id)
 
     def create(self, batch: RemoteBatch, lines: IO[bytes]) -> str:
-        created = self.model.client.batches.create(
+        created = self.model.sdk.batches.create(
             input_file_id=batch.upload,
             endpoint=json.loads(lines.readline())["url"],
             completion_window="24h",
@@ -52,14 +52,14 @@ class OpenAIBatches(BatchService[OpenAIModel]):
         return str(created.id)
 
     def find(self, batch: RemoteBatch, others: Collection[str]) -> BatchStatus | None:
-        newest_first = self.model.client.batches.list(limit=100, **self._headers)
+        newest_first = self.model.sdk.batches.list(limit=100, **self._headers)
         since = batch.sent_at - CLOCK_SKEW_SECONDS
         recent = takewhile(lambda each: (each.created_at or since) >= since, newest_first)
         ours = next((each for each in recent if each.input_file_id == batch.upload), None)
         return self.status(ours.id) if ours else None
 
     def status(self, id: str) -> BatchStatus:
-        batch = self.model.client.batches.retrieve(id, **self._headers)
+        batch = self.model.sdk.batches.retrieve(id, **self._headers)
         counts = batch.request_counts
         if batch.status not in _ENDS:
             done = (counts.completed or 0) + (counts.failed or 0) if counts else 0
@@ -75,7 +75,7 @@ class OpenAIBatches(BatchService[OpenAIModel]):
         return CallError(error.message, Fault.RATE_LIMIT) if first.code in _QUEUE_IS_FULL else error
 
     def download(self, output: str, file: IO[bytes]) -> None:
-        files = self.model.client.files.with_streaming_response
+        files = self.model.sdk.files.with_streaming_response
         with files.content(output, **self._headers) as response:
             file.writelines(response.iter_bytes())
 
@@ -91,11 +91,11 @@ class OpenAIBatches(BatchService[OpenAIModel]):
             if batch.id:
                 files += self.status(batch.id).outputs
             elif not batch.upload:
-                listed = self.model.client.files.list(purpose="batch", **self._headers)
+                listed = self.model.sdk.files.list(purpose="batch", **self._headers)
                 files += [each.id for each in listed if each.filename == _file_name(batch)]
         for file in files:
             with self.unless_missing():
-                self.model.client.files.delete(file, **self._headers)
+                self.model.sdk.files.delete(file, **self._headers)
 
 
 def _file_name(batch: RemoteBatch) -> str:

@@ -16,7 +16,6 @@ from videoaesbench.grading.judge import (
 from videoaesbench.grading.prompts import PROMPTS, load_prompts
 from videoaesbench.grading.score import HUMAN, apply_verdicts
 from videoaesbench.models.base import Reply
-from videoaesbench.models.local import LocalModel
 from videoaesbench.questions.question import Question
 from videoaesbench.runs.calls import Call, Failure, Outcome
 from videoaesbench.runs.engine import Engine
@@ -230,10 +229,9 @@ class Panel:
 
     def _by_claims(self, name: str) -> bool:
         """A user's own template is always used, whatever the judge's size."""
-        model = self.judges[name].model
-        if not isinstance(model, LocalModel) or self.prompts["judge"] != PROMPTS["judge"]:
+        if self.prompts["judge"] != PROMPTS["judge"]:
             return False
-        return model.parameter_count < SMALL_JUDGE
+        return (self.judges[name].model.parameter_count or SMALL_JUDGE) < SMALL_JUDGE
 
 
 def _unjudged(questions: Sequence[Question], grades: Sequence[Grade]) -> dict[int, Answer]:
