@@ -177,7 +177,7 @@ def both_sides(args, generation):
         return partial(generate, model, processor), Network(model, processor, generation, {})
     ours = load(find_checkpoint(args.model), generation, args.device)
     place = {"dtype": ours.model.dtype, "device_map": ours.model.device}
-    model = tf.AutoModelForImageTextToText.from_pretrained(args.model, **place)
+    model = tf.AutoModelForImageTextToText.from_pretrained(args.model, use_kernels=False, **place)
     return partial(generate, model, tf.AutoProcessor.from_pretrained(args.model)), ours
 
 

@@ -32,6 +32,13 @@ def test_control_tokens_in_a_question_stay_text(family, network):
     assert typed.replace("\ud83d", "?") in loaded.tokenizer.decode(odd).replace("\u200b", "")
 
 
+def test_no_kernels_are_fetched_unless_asked_for(network, monkeypatch):
+    monkeypatch.delenv("USE_HUB_KERNELS", raising=False)
+    assert not network("llama").model.use_kernels
+    monkeypatch.setenv("USE_HUB_KERNELS", "1")
+    assert network("llama").model.use_kernels
+
+
 def test_each_frame_is_one_untiled_image_resized_once(network):
     prompter = Prompter(network("smolvlm"))
     prompt, other = (prompter.prompt(request(text, 1, frames=16)) for text in ("Which?", "Or?"))

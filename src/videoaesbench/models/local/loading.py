@@ -109,6 +109,8 @@ def _read(checkpoint: Checkpoint, dtype: torch.dtype, place: str | torch.device)
     tokenizer = getattr(processor, "tokenizer", processor)
     if "the" not in tokenizer.decode(tokenizer.encode("the")):  # Without files, it loads empty.
         raise ValueError("it has no tokenizer; save the tokenizer beside the weights")
+    # On CUDA, transformers would fetch kernels from the Hub and run them, and fail when offline.
+    options["use_kernels"] = None if "USE_HUB_KERNELS" in os.environ else False
     model, found = kind.from_pretrained(
         source, dtype=dtype, device_map=place, output_loading_info=True, **options
     )
