@@ -335,6 +335,11 @@ ROUTES = [
 ]
 
 
+def last_part(seen):
+    turn = (seen.body.get("contents") or seen.body.get("messages") or seen.body["input"])[0]
+    return (turn.get("parts") or turn["content"])[-1]["text"]
+
+
 class PromptCache:
     """A `behave` that counts tokens and cache hits by the vendors' published rules.
 
@@ -357,7 +362,7 @@ class PromptCache:
 
     def __call__(self, seen):
         total, body = self.count(seen), json.dumps(seen.body)
-        shared = self.FRAME_TOKENS[seen.service] * len(seen.images)
+        shared = total - len(last_part(seen)) // 4 if seen.images else 0
         entry, paid_write = (seen.model, *seen.images), True
         if seen.service == "gemini" or re.match(r"gpt-5\.[1-5]", seen.model):
             paid_write = False

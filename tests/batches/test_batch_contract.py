@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 from service import DROP, KEY, Fail, Say, plainly
-from support import COMMAND, by_id, everything_in, run_command
+from support import COMMAND, by_id, everything_in, question_rows, run_command, write_rows
 
 from videoaesbench import InputError, evaluate, load_run
 from videoaesbench.errors import Unfinished
@@ -25,6 +25,7 @@ ONCE_EACH = Counter(range(8))
 
 
 def test_a_batched_run_is_the_live_run_at_half_the_price(data, service, model):
+    write_rows(data, question_rows(videos=2))
     service.behave = lambda seen: plainly(seen) if seen.judging else Say("A\u2028é")
     options = {"judge": model.replace("model", "judge"), "audit": 1, **PRICES}
     live = evaluate(data, model, out="live", **options)
@@ -215,7 +216,9 @@ def test_one_live_call_settles_the_parameters(data, service):
         return Fail(400, "unknown cache field") if "prompt_cache_key" in seen.body else Say()
 
     service.behave = behave
-    assert evaluate(data, "openai:gpt-5.2", batch=True).complete
+    rows = question_rows()
+    rows[1]["video"] = rows[5]["video"] = "v3.mp4"  # Only one video has its frames cached.
+    assert evaluate(write_rows(data, rows), "openai:gpt-5.2", batch=True).complete
     assert len({seen.text for seen in service.live}) == 1
     assert [len(job.requests) for job in service.created] == [7]
 

@@ -27,7 +27,7 @@ def test_four_questions_a_video_cost_under_half(data, service, model):
     separately = cost(data, service, model, "apart", caches=False)
     cached = cost(data, service, model, "live")
 
-    assert cached <= 0.47 * separately
+    assert cached <= 0.45 * separately
     assert cost(data, service, model, "batch", batch=True) <= 0.62 * cached
 
 

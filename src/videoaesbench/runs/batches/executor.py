@@ -33,6 +33,7 @@ from videoaesbench.runs.workers import Parts, load_view
 from videoaesbench.video.frame import VideoError
 
 BATCH_TRIES = 3  # Each may take a day.
+FEWEST_TO_CACHE = 3  # Calls on a video. A batch promises no hits, so for two a write is a poor bet.
 
 
 @dataclass
@@ -225,7 +226,7 @@ class BatchExecutor:
                 self._runtime.progress.note(str(error))
                 yield from ((*each, Failure(str(error), of_video=True)) for each in members)
                 continue
-            shared = cache_key(members)
+            shared = cache_key(members) if len(members) >= FEWEST_TO_CACHE else None
             for key, call in members:
                 yield key, call, with_media(replace(call.request, cache_key=shared), media)
 
@@ -235,8 +236,12 @@ class BatchExecutor:
         """The calls on each view, whose frames are decoded a little ahead."""
         pool = self._runtime.pool
         ahead: deque[tuple[list[Keyed], Future[Parts] | None]] = deque()
-        for view, members in groupby(calls, lambda keyed: keyed[1].view):
-            ahead.append((list(members), view and load_view(view, pool)))
+        groups = [(view, list(own)) for view, own in groupby(calls, lambda keyed: keyed[1].view)]
+        # The live call should try the cache's marks too, so a video that has them goes first.
+        marked = (place for place, (_, own) in enumerate(groups) if len(own) >= FEWEST_TO_CACHE)
+        groups.insert(0, groups.pop(next(marked, 0)))
+        for view, members in groups:
+            ahead.append((members, view and load_view(view, pool)))
             if len(ahead) > 3 * pool.workers:
                 yield ahead.popleft()
         yield from ahead
