@@ -1,6 +1,6 @@
 """The bill at list prices, beside that of one live call a question with no cache.
 
-    python benchmarks/bill.py [--questions 451]
+    python benchmarks/bill.py
 
 Whole runs go through the vendors' SDKs to the tests' loopback service, which counts tokens and
 cache hits by the vendors' published rules. Each of the 16 frames counts as one of 512x288. The
@@ -76,7 +76,7 @@ def bill(service, behave, data, model, **options):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--questions", type=int, default=OFFICIAL_QUESTIONS // 4)
+    parser.add_argument("--questions", type=int, default=OFFICIAL_QUESTIONS)
     questions = parser.parse_args().questions
     service = BatchService()
     for name, each in SERVICES.items():
@@ -90,7 +90,7 @@ def main():
         official = write_set(folder / "official.jsonl", questions, videos)
         fours = write_set(folder / "fours.jsonl", 100, videos[:25])
         print(
-            "| Model | Official mix, live | By batch | Four a video, cached | Both | Both, no hits |"
+            "| Model | Official mix | By batch | Four a video, cached | Both | Both, no hits |"
         )
         print("|---|---|---|---|---|---|")
         for model in MODELS:

@@ -230,7 +230,8 @@ def test_an_outage_while_waiting_loses_nothing(data, service, model, monkeypatch
         evaluate(data, model, batch=True)
 
     monkeypatch.setattr("videoaesbench.runs.retries.OUTAGE_SECONDS", 60)
-    mishaps = {"download": [DROP, Fail(500)], "delete": [Fail(500)], "poll": [Fail(429)]}
+    monkeypatch.setattr("videoaesbench.runs.batches.open_batches.LISTING_SECONDS", 60)
+    mishaps = {"download": [DROP, Fail(500)], "delete": [Fail(500)], "poll": [Fail(429), Fail(404)]}
     service.refuse = lambda step: mishaps[step].pop() if mishaps.get(step) else None
     assert evaluate(data, model, batch=True).complete
     assert times_asked(service) == ONCE_EACH

@@ -40,7 +40,7 @@ class Progress:
         if not (shown and total):
             yield lambda: None
         elif console.quiet or not (console.is_terminal or console.is_jupyter):
-            yield self._log_now_and_then(label, total)
+            yield self.log_now_and_then(label, total)
         else:
             columns = (
                 bars.TextColumn("{task.description}", markup=False),
@@ -54,7 +54,7 @@ class Progress:
                 task = bar.add_task(printable(label), total=total)
                 yield lambda: bar.advance(task)
 
-    def _log_now_and_then(self, label: str, total: int) -> Callable[[], None]:
+    def log_now_and_then(self, label: str, total: int) -> Callable[[], None]:
         start = last = time.monotonic()
         done = 0
 

@@ -144,7 +144,9 @@ class BatchExecutor:
 
     def _fill(self, draft: _Draft, calls: Sequence[Keyed], others: float) -> None:
         """Sends each draft that gets full. `others` are dollars to leave for other models."""
+        step = self._runtime.progress.log_now_and_then("Writing batches", len(calls))
         for done, (key, call, request) in enumerate(self._requests(calls)):
+            step()
             if self._sender.halted or self._batches.queued + len(draft.calls) >= self._batches.room:
                 return
             if isinstance(request, Failure):

@@ -28,7 +28,7 @@ from videoaesbench.text import plural
 T = TypeVar("T")
 
 FIRST_POLL_SECONDS, LONGEST_POLL_SECONDS = 0.2, 60.0
-LISTING_SECONDS = 2.0  # How long a new batch may take to be listed; and a second more for each MB.
+LISTING_SECONDS = 5.0  # How long a new batch may take to be listed; and a second more for each MB.
 NEWS_SECONDS = 600  # Between notes, while nothing changes.
 STEP_TRIES = 4
 
@@ -198,6 +198,7 @@ class OpenBatches:
                 self._end(batch, status)
             else:
                 self._done[batch.remote.label] = status.done
+                self._unseen_since.pop(batch.remote.label, None)
         except Missing:
             self._lost(batch)
 
@@ -211,18 +212,15 @@ class OpenBatches:
 
     def _not_created(self, batch: Batch) -> None:
         remote = batch.remote
-        if remote.upload or not self.service.uploads:  # Its creation may still be under way.
-            self._require_its_key(batch)
-            since = self._unseen_since.setdefault(remote.label, time.monotonic())
-            recent = time.time() - remote.sent_at < 3600
-            if recent and _since(since) < LISTING_SECONDS + remote.size_bytes / 1e6:
-                return
+        if (remote.upload or not self.service.uploads) and self._may_yet_appear(batch):
+            return
         cause = self._doubts.get(remote.label, "the command was stopped")
         self._end(batch, BatchStatus(None, True, error=unanswered(f"was not created ({cause})")))
 
     def _lost(self, batch: Batch) -> None:
         """Deleted, or kept for its month. Like a call that timed out, it may have been billed."""
-        self._require_its_key(batch)
+        if self._may_yet_appear(batch):
+            return
         self._progress.note(f"{self._who.spec} no longer has a batch, so its calls are sent again.")
         for key, call in batch.calls.items() if self._ledger.budget.limit is not None else ():
             if self._ledger.records(key) == call.records:
@@ -232,13 +230,18 @@ class OpenBatches:
                 self._pay(batch, key, most, usable=False)
         self._end(batch, BatchStatus(None, True, error=unanswered("is gone")))
 
-    def _require_its_key(self, batch: Batch) -> None:
-        if batch.account != self.service.account(batch.remote):
+    def _may_yet_appear(self, batch: Batch) -> bool:
+        """For a batch that the service doesn't show. To give up too soon would pay for it twice."""
+        remote = batch.remote
+        if batch.account != self.service.account(remote):
             raise InputError(
                 f"{self._who.spec} has a batch that was sent with another key, and this key can't "
                 f"see it. Use that key, or delete {self.journal.path(batch)} to pay for its calls "
                 "again."
             )
+        since = self._unseen_since.setdefault(remote.label, time.monotonic())
+        recent = time.time() - remote.sent_at < 3600
+        return recent and _since(since) < LISTING_SECONDS + remote.size_bytes / 1e6
 
     def _end(self, batch: Batch, status: BatchStatus) -> None:
         # A kill may have come part-way through these results.
