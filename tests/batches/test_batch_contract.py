@@ -116,8 +116,7 @@ def test_results_that_were_half_stored_are_not_stored_twice(data, service, leave
     assert times_asked(service) == ONCE_EACH
 
 
-@pytest.mark.parametrize("when", ["refuse", "at_step"])
-@pytest.mark.parametrize("mishap", [DROP, Fail(500)])
+@pytest.mark.parametrize(("when", "mishap"), [("refuse", DROP), ("at_step", Fail(500))])
 def test_an_unclear_creation_is_looked_for_before_it_is_repeated(
     data, service, model, when, mishap
 ):

@@ -52,10 +52,11 @@ class Allowance:
         each = (whole - base) / limit
 
         def room(amount: float) -> int:
-            """A power of two, so that a run records few different limits."""
+            """Rounded down, so that a run records few different limits."""
             if amount >= whole:
                 return limit
-            return 2 ** int(math.log2((amount - base) / each)) if amount > base + each else 0
+            tokens = int((amount - base) / each) if amount > base else 0
+            return tokens - tokens % (1 << max(0, tokens.bit_length() - 3))
 
         usual, longest = self._lengths(request)
         chosen = min(limit, max(room(dollars / calls), LEAST_ROOM, usual, cut_at * GROWTH))
