@@ -12,7 +12,7 @@ from hub_server import serve_hub, zipped
 from service import Say, plainly
 from support import question_rows, read_rows, run_command, write_rows
 
-from videoaesbench import GateFailed, InputError, compare, evaluate, load_run
+from videoaesbench import GateFailed, InputError, compare, evaluate, load_run, sweep
 from videoaesbench.models.base import Generation
 from videoaesbench.tasks.quiz.naming import folder_name
 from videoaesbench.tasks.quiz.run import save_run
@@ -141,6 +141,51 @@ def test_a_report_of_everything_in_a_folder_names_the_runs_with_no_scores(store)
     assert "2 runs on 240" in page and "dead has no score" in page and "killed has no score" in page
     assert "dead has none" in run_command("compare", a, dead).stderr
     assert run_command("compare", "runs", "--fail-if-worse").exit_code in (1, 3)
+
+
+def test_a_report_of_a_default_folder_ranks_the_whole_runs_and_shows_the_rest(data, service):
+    whole = [evaluate(data, service.spec(name=name)) for name in "ab"]
+    for where in ("type=single_choice", "type=true_false"):
+        evaluate(data, service.spec(name="a"), where=where)
+    evaluate("demo", "baseline:random", control="blind", out="runs/sweep/demo")
+    Path("runs/ratings").mkdir()
+    Path("runs/ratings/rating.json").write_text("{}")
+    everything = sorted(Path("runs").glob("*"))
+
+    for given in (everything, ["runs"]):
+        assert run_command("report", *given).exit_code == 0
+        board = Path("report-files/leaderboard.md").read_text()
+        assert f"| b | {whole[1].scores.headline.n} |" in board and "Not ranked" in board
+        table = Path("report-files/main.md").read_text()
+        assert "a (type=true\\_false, subset" in table and "on demo" in table
+    refused = run_command("compare", *everything).stderr
+    assert "Leave out" in refused and not re.search("-[0-9a-f]{6}", refused)
+    found = compare(everything[:-1], where="type=true_false").summary
+    assert (len(found["runs"]), len(found["unscored"])) == (3, 1)
+
+
+def test_runs_with_no_question_in_common_are_reported_and_not_ranked(store):
+    a, b = store("a", 0.7, QUESTIONS[:100]), store("b", 0.6, QUESTIONS[100:])
+    assert run_command("report", a, b).exit_code == 0
+    assert "2 runs with no question in common" in Path("report.html").read_text()
+    table = Path("report-files/main.md").read_text()
+    assert "| a |" in table and "| b (" in table and "**" not in table
+
+
+def test_a_run_from_before_the_set_was_edited_is_marked_and_the_rest_compete(store):
+    edited = [replace(QUESTIONS[0], question="Another?"), *QUESTIONS[1:]]
+    runs = store("old", 0.9), store("a", 0.7, edited), store("b", 0.4, edited)
+    assert run_command("report", *runs).exit_code == 0
+    table = Path("report-files/main.md").read_text()
+    assert "| a | **" in table and "| old (on another version of the set) |" in table
+
+
+def test_the_terminal_is_plain_about_cost_parts_and_ablations(data, service):
+    free = " ".join(repr(evaluate(data, "baseline:random", sample=4)).split())
+    assert "Cost: free" in free and ") (" not in free
+    assert "no price is known" in repr(evaluate(data, service.spec()))
+    words = repr(sweep(data, service.spec(), frames=[1, 2, 4]))
+    assert words.count("tied") == 1 and "sampling" not in words
 
 
 def test_metrics_and_frames_suit_a_tracker(data, service):

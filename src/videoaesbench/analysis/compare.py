@@ -20,10 +20,17 @@ from videoaesbench.analysis.comparison import (
 )
 from videoaesbench.analysis.findings import caveats, findings
 from videoaesbench.analysis.intervals import percent
-from videoaesbench.analysis.matching import Common, ScoredRun, common_questions, differences
+from videoaesbench.analysis.matching import (
+    Common,
+    ScoredRun,
+    common_questions,
+    comparable,
+    differences,
+)
 from videoaesbench.analysis.paired import ALPHA, Gap, gaps, holm
 from videoaesbench.analysis.scores import ItemScores, model_labelled, slices_of
 from videoaesbench.errors import InputError
+from videoaesbench.questions.cells import listing
 from videoaesbench.questions.question_set import Subset
 from videoaesbench.questions.taxonomy import SLICES
 
@@ -90,10 +97,13 @@ def compare_runs(given: Sequence[ScoredRun]) -> Comparison:
 
 
 def _nothing_in_common(runs: Sequence[ScoredRun], common: Common) -> str:
-    message = f"{', '.join(run.name for run in runs)} have no scored question in common."
+    message = f"{listing([run.name for run in runs])} have no scored question in common."
+    if len(kept := {run.name for run in comparable(runs)}) > 1:
+        others = listing([run.name for run in runs if run.name not in kept])
+        message = f"the runs have no scored question in common. Leave out {others}."
     if common.changed:
         message += " The ids that they share differ in their text, options, key or video."
-    return message
+    return f"{message} `report` takes any runs."
 
 
 def _subset(runs: Sequence[ScoredRun]) -> Subset | None:

@@ -9,6 +9,7 @@ from typing import get_args
 from videoaesbench.analysis.comparison import Comparison, ControlEffect, Family, Pair
 from videoaesbench.analysis.intervals import Interval
 from videoaesbench.analysis.matching import ScoredRun
+from videoaesbench.analysis.names import is_named, setting_words
 from videoaesbench.analysis.paired import ALPHA
 from videoaesbench.analysis.summary import Summary
 from videoaesbench.grading.controls import Control
@@ -51,13 +52,18 @@ def verdict(pair: Pair, shown: Mapping[str, str]) -> str:
     ahead, behind = shown[ahead], shown[behind]
     if pair.real:
         return f"{ahead} beats {behind} by {gap}, and the gap is real ({evidence})."
-    return f"{ahead} and {behind} are tied: a gap of {gap} could be noise ({evidence})."
+    why = f"a gap of {gap} could be noise" if pair.difference else "their scores are equal"
+    return f"{ahead} and {behind} are tied: {why} ({evidence})."
 
 
 def _gaps(comparison: Comparison) -> Iterator[str]:
     """The best against the next and against the first that it beats, then the other neighbours."""
     pairs, shown = {frozenset((p.a, p.b)): p for p in comparison.pairs}, comparison.shown()
     names = [own.name for own in comparison.ranking if own.rank and not own.same_replies_as]
+    between = [pair for pair in comparison.pairs if pair.family == "models"]
+    if len(names) > 2 and not any(pair.real for pair in between):
+        yield _all_tied(len(names), max(between, key=lambda pair: abs(pair.difference)), shown)
+        return
     neighbours = [pairs[frozenset(two)] for two in pairwise(names)]
     against_best = [pairs[frozenset((names[0], name))] for name in names[1:]]
     beaten = [pair for pair in against_best if pair.real][:1]
@@ -72,6 +78,17 @@ def _gaps(comparison: Comparison) -> Iterator[str]:
     ]
     if wider:
         yield f"Real gaps across more than one place: {listed(wider)}."
+
+
+def _all_tied(count: int, widest: Pair, shown: Mapping[str, str]) -> str:
+    if not widest.difference:
+        return f"All {count} are tied: their scores are equal."
+    ahead, behind = widest.order
+    return (
+        f"All {count} are tied: even the {abs(widest.difference):.1f} points between "
+        f"{shown[ahead]} and {shown[behind]} could be noise "
+        f"({_evidence(widest.gain(ahead)[1], widest.p_value)})."
+    )
 
 
 def _judge_effects(comparison: Comparison) -> Iterator[str]:
@@ -97,7 +114,8 @@ def _control(effect: ControlEffect, shown: Mapping[str, str]) -> str:
         f"({_evidence(effect.ci95, effect.p_value)})."
     )
     if effect.also_differs:
-        sentence += f" Its {effect.control} run also differs in {', '.join(effect.also_differs)}."
+        others = ", ".join(map(setting_words, effect.also_differs))
+        sentence += f" Its {effect.control} run also differs in {others}."
     return sentence
 
 
@@ -181,9 +199,15 @@ def caveats(comparison: Comparison, runs: Sequence[ScoredRun]) -> list[str]:
         )
     if comparison.closed_only:
         notes.append("Closed questions only: no open-ended question has a score in every run.")
-    settings = [name for name in comparison.differences if not name.startswith(("model", "name"))]
-    if settings:
-        notes.append(f"The runs differ in these settings: {', '.join(settings)}.")
+    marked = ("model", "name", "control")
+    settings = [name for name in comparison.differences if not name.startswith(marked)]
+    # One model under one changing setting is an ablation, and the runs' labels already name it.
+    ablation = (
+        len(settings) == 1 and "model" not in comparison.differences and is_named(settings[0])
+    )
+    if settings and not ablation:
+        words = ", ".join(dict.fromkeys(map(setting_words, settings)))
+        notes.append(f"The runs differ in these settings: {words}.")
     if "judges" in settings and "open_ended" in comparison.by_type:
         notes.append("Different judges graded the open-ended replies, so a gap may be theirs.")
     return notes

@@ -1,6 +1,7 @@
 """What several runs have in common, and how their settings differ."""
 
 import json
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -27,6 +28,7 @@ class ScoredRun:
     videos: Mapping[str, str] = field(default_factory=dict)  # Content hashes by name, if known.
     cost: float | None = None
     looks: int = 1  # How often its scores were looked at, to decide whether to go on.
+    set_name: str = ""
 
     @property
     def control(self) -> Control | None:
@@ -77,6 +79,37 @@ def common_questions(runs: Sequence[ScoredRun]) -> Common:
         questions = [max(versions[key], key=_labels) for key in kept]  # One may lack labels.
     grades = [[table[key].grade for key in kept] for table in tables]
     return Common(questions, grades, len(shared) - len(kept))
+
+
+def comparable(runs: Sequence[ScoredRun]) -> list[ScoredRun]:
+    """The runs to rank together, where a trial on ten questions mustn't cut the rest down to ten.
+
+    Two that have the most in common with the others come first. Any other joins them if over half
+    of their questions stay common to all.
+    """
+    uses = Counter((run.set_name, key) for run in runs for key in run.scores)
+    lead, *others = sorted(
+        runs, key=lambda run: -sum(uses[run.set_name, k] - 1 for k in run.scores)
+    )
+    shared = {run.name: _shared_ids(lead, run) for run in others}
+    common, fewest = set(lead.scores), max(map(len, shared.values()), default=0) / 2
+    kept = {lead.name}
+    for run in sorted(others, key=lambda run: -len(shared[run.name])):
+        # A run that stopped early is tested pair by pair, and so costs the others nothing.
+        if len(left := common & shared[run.name]) > fewest * (run.looks == 1):
+            common = left
+            kept.add(run.name)
+    return [run for run in runs if run.name in kept]
+
+
+def on_same_questions(a: ScoredRun, b: ScoredRun) -> bool:
+    return len(a.scores) == len(b.scores) == len(_shared_ids(a, b))
+
+
+def _shared_ids(a: ScoredRun, b: ScoredRun) -> set[str]:
+    if on_one_set([a, b]):
+        return a.scores.keys() & b.scores.keys()
+    return {question.id for question in common_questions([a, b]).questions}
 
 
 def on_one_set(runs: Sequence[ScoredRun]) -> bool:

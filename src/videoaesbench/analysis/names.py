@@ -43,7 +43,8 @@ def _forms(spec: str) -> Iterator[str]:
 def variations(models: Sequence[str], settings: Sequence[Settings]) -> list[list[str]]:
     """For each run, words for the settings that set it apart, such as "8 frames".
 
-    A setting that most runs share is left unsaid, unless its model was also run without it.
+    A setting that most runs share is left unsaid, unless its model was also run without it. A
+    judge is named only where it is both rare and one of several for that model.
     """
     phrases = [_phrases(own, settings) for own in settings]
     found: list[list[str]] = [[] for _ in settings]
@@ -54,17 +55,28 @@ def variations(models: Sequence[str], settings: Sequence[Settings]) -> list[list
         counts = Counter(phrase for _, phrase in known)
         ways = Counter(model for model, _ in set(known))
         for words, model, own in zip(found, models, phrases, strict=True):
-            unusual = 2 * counts[own.get(name)] <= len(known) and not name.startswith("judge")
-            if (phrase := own.get(name)) and (unusual or ways[model] > 1):
+            rare, varied = 2 * counts[own.get(name)] <= len(known), ways[model] > 1
+            said = (rare and varied) if name.startswith("judge") else (rare or varied)
+            if said and (phrase := own.get(name)):
                 words.append(phrase)
     return found
+
+
+def is_named(setting: str) -> bool:
+    """Whether a label gives this setting's value, where it sets a run apart."""
+    return setting.startswith((*_PHRASES, "generation.", "judge_generation."))
+
+
+def setting_words(setting: str) -> str:
+    """As the options say it: "frames" for "sampling.frames"."""
+    group, _, name = setting.replace("_", " ").rpartition(".")
+    return f"{name} prompt" if group == "prompts" else "judge " * ("judge" in group) + name
 
 
 def _phrases(own: Settings, every: Sequence[Settings]) -> dict[str, str | None]:
     """By setting. None where it is unset, and absent where it has no bearing on this run."""
     names = dict.fromkeys(name for each in every for name in each)
-    shown = (*_PHRASES, "generation.", "judge_generation.")
-    phrases = {name: _phrase(name, own.get(name)) for name in names if name.startswith(shown)}
+    phrases = {name: _phrase(name, own.get(name)) for name in names if is_named(name)}
     if own.get("native_video"):
         phrases["sampling.frames"] = "whole video"
     elif fps := own.get("sampling.fps"):
@@ -88,7 +100,6 @@ def _phrase(name: str, value: object) -> str | None:
         return f"judge {' and '.join(model_names(value))}" if value else "no judge"
     if value is None:
         return None
-    words = ("judge " * name.startswith("judge")) + name.rpartition(".")[2].replace("_", " ")
     text = f"{value:g}" if isinstance(value, float) else str(value)
-    phrase = _PHRASES[name].format(text) if name in _PHRASES else f"{words} {text}"
+    phrase = _PHRASES[name].format(text) if name in _PHRASES else f"{setting_words(name)} {text}"
     return "1 frame" if phrase == "1 frames" else phrase

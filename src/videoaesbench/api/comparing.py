@@ -1,6 +1,8 @@
 """Working from finished runs: comparing them, and reporting on them."""
 
+import gc
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -29,6 +31,19 @@ class Report:
     files: Sequence[Path]
 
 
+@contextmanager
+def _without_collecting() -> Iterator[None]:
+    """Many runs are millions of objects, which Python would search for cycles again and again."""
+    enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if enabled:
+            gc.enable()
+
+
+@_without_collecting()
 def compare(
     *runs: Runs,
     where: str | Sequence[str] = (),
@@ -56,6 +71,7 @@ def compare(
     return comparison
 
 
+@_without_collecting()
 def write_report(
     *runs: Runs,
     out: str | Path = REPORT,
@@ -78,7 +94,7 @@ def write_report(
     opened = _open(runs, where, labels)
     if videos:
         opened = with_videos_in(opened, Path(videos).expanduser())
-    contents = contents_of(opened, rename, reported)
+    contents = contents_of(opened, rename, reported, keep_apart=True)
     folder = page.with_name(f"{page.stem}-files")
     files = write_exports(contents, folder)
     write_page(contents, page, files)
@@ -90,7 +106,9 @@ def _open(
 ) -> list[Run]:
     found = list(_each_run(given))
     if not found:
-        raise InputError("name a run's folder, not its report.")
+        raise InputError(
+            "name the folder of a run. A report is not one, nor is what rate or agree wrote."
+        )
     dimensions = read_labels(Path(labels).expanduser()) if labels else {}
     unfinished = [run for run in found if isinstance(run, Path) and _is_unfinished(run)]
     waiting = unfinished if len(found) - len(unfinished) > 1 else []  # Or else it is the error.
@@ -99,8 +117,7 @@ def _open(
         for run in found
     ]
     runs = with_dimensions(opened, dimensions)
-    conditions = [where] if isinstance(where, str) else where
-    return [narrowed(run, conditions) if conditions and run.questions else run for run in runs]
+    return narrowed(runs, [where] if isinstance(where, str) else where) if where else runs
 
 
 def _each_run(given: Iterable[Runs]) -> Iterator[Run | Path]:

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from rich.console import Console
 
 INCOMPLETE, BAD_INPUT, GATE_FAILED = 1, 2, 3
+_MOST_INDENTED = 2_000_000
 
 
 def say(message: str) -> None:
@@ -31,7 +32,8 @@ def leave(message: str, status: int) -> NoReturn:
 
 def show(result: Any, as_json: bool, as_text: Callable[[Any, "Console"], None]) -> None:
     if as_json:
-        print(json.dumps(result, indent=2))
+        line = json.dumps(result)  # Indenting is five times slower, and nobody reads megabytes.
+        print(line if len(line) > _MOST_INDENTED else json.dumps(result, indent=2))
         return
     from rich.console import Console
 

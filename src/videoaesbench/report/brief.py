@@ -88,9 +88,10 @@ def comparison_brief(comparison: Comparison) -> Brief:
         for own in comparison.ranking
     ]
     heading = f"{len(comparison.runs)} runs on {plural(comparison.n, 'common question')}"
-    costs = [own.cost or 0 for own in comparison.ranking]
+    costs = [own.cost for own in comparison.ranking if not own.same_replies_as]
+    whose = "for those with a price" if None in costs else "in all"
     return Brief(
-        [titled(heading, comparison) + f", US${sum(costs):,.2f} in all" * priced],
+        [titled(heading, comparison) + f", US${sum(filter(None, costs)):,.2f} {whose}" * priced],
         [Table("leaderboard", "Leaderboard", columns, rows)],
         comparison.findings[:LEADING],
         comparison.caveats,

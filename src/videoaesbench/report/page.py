@@ -12,7 +12,7 @@ from videoaesbench.files import write_atomic
 from videoaesbench.report import words
 from videoaesbench.report.charts import inks_of
 from videoaesbench.report.comparison_tables import setting_text
-from videoaesbench.report.contents import Contents
+from videoaesbench.report.contents import Contents, not_ranked
 from videoaesbench.report.question_data import link, question_data
 from videoaesbench.report.templates import asset, template
 from videoaesbench.tasks.quiz.run import Run
@@ -27,6 +27,7 @@ def write_page(contents: Contents, out: Path, files: Sequence[Path] = ()) -> Non
     scores = template("scores.html", words=words).render(
         **vars(contents),
         leading=LEADING,
+        not_ranked=not_ranked,
         probes=[key for key in contents.main.charts if key.startswith("probe_")],
         inks=inks_of(comparison) if comparison else {},
         files=_links(files, out.parent),

@@ -1,13 +1,20 @@
 """The tables of a paper: a row for each model, with the best in bold and its ties marked."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from videoaesbench.analysis.compare import compare_runs
 from videoaesbench.analysis.comparison import Comparison, SliceComparison, with_marks
 from videoaesbench.analysis.findings import judge_doubts, listed, subset_words
-from videoaesbench.analysis.matching import ScoredRun, common_questions, is_nearly_whole
+from videoaesbench.analysis.matching import (
+    ScoredRun,
+    common_questions,
+    is_nearly_whole,
+    on_one_set,
+    on_same_questions,
+)
 from videoaesbench.analysis.paired import ALPHA, holm
 from videoaesbench.analysis.scores import Score
 from videoaesbench.errors import InputError
@@ -15,7 +22,6 @@ from videoaesbench.questions.taxonomy import ASPECT_OF, in_slice_order
 from videoaesbench.report.published import OVERALL, PUBLISHED, Measure, Reported
 from videoaesbench.report.table import Column, Emphasis, Table
 from videoaesbench.report.words import SHORT_LABELS, label
-from videoaesbench.tasks.quiz.run import DataInfo
 from videoaesbench.text import plural
 
 CLOSED = ("closed", "")
@@ -37,13 +43,26 @@ _DETAILS = (
 @dataclass(frozen=True)
 class _Paper:
     runs: Sequence[ScoredRun]  # In the order of the rows.
-    data: Mapping[str, DataInfo]  # By run.
     contest: Comparison | None  # Of the runs that can be best.
+
+    @cached_property
+    def elsewhere(self) -> dict[str, str]:
+        """The runs that weren't asked what the first was, with a mark that says so."""
+        first, marks = self.runs[0], {}
+        for run in self.runs:
+            if run.set_name != first.set_name:
+                marks[run.name] = f"on {run.set_name}"
+            elif not on_one_set([first, run]) and (
+                common_questions([first, run]).changed
+                or not (first.summary.subset or run.summary.subset or _ids(first) == _ids(run))
+            ):
+                marks[run.name] = "on another version of the set"
+        return marks
 
 
 def paper_tables(
     runs: Sequence[ScoredRun],
-    data: Mapping[str, DataInfo],
+    official: Collection[str],
     comparison: Comparison | None,
     reported: Sequence[Reported] = (),
 ) -> dict[str, Table]:
@@ -51,20 +70,26 @@ def paper_tables(
 
     Reported rows stand only beside full runs. Where there are others too, they get their own table.
     """
+    if not runs:
+        return {}
     contest = _contest(runs, comparison)
     runs = sorted(runs, key=lambda run: _place(run, contest))
     full = [run for run in runs if _is_full(run)]
     if reported and not full:
         raise InputError("--published: reported scores stand only beside complete, whole runs.")
-    if official := [run for run in full if data[run.name].official]:
-        full, reported = official, [*reported, *PUBLISHED]
+    if on_official := [run for run in full if run.name in official]:
+        full, reported = on_official, [*reported, *PUBLISHED]
     beside = reported if len(full) == len(runs) else ()
-    paper = _Paper(runs, data, contest)
+    paper = _Paper(runs, contest)
     tables = [_table(paper, key, what, fields, beside) for key, what, fields in _TABLES]
     if reported and not beside:
         _, what, fields = _TABLES[0]
-        tables.append(_table(_Paper(full, data, contest), "published", what, fields, reported))
+        tables.append(_table(_Paper(full, contest), "published", what, fields, reported))
     return {table.key: table for table in tables if table.rows}
+
+
+def _ids(run: ScoredRun) -> set[str]:
+    return {question.id for question in run.questions}
 
 
 def _is_full(run: ScoredRun) -> bool:
@@ -79,17 +104,18 @@ def _contest(runs: Sequence[ScoredRun], comparison: Comparison | None) -> Compar
     ranked = {own.name for own in comparison.ranking if own.rank and not own.same_replies_as}
     complete = [run for run in runs if run.name in ranked and run.summary.complete]
     complete = [run for run in complete if _is_full(run)] or complete
-    asked = [frozenset(run.scores) for run in complete]
-    counts = Counter(asked)
-    most = max(
-        counts, key=lambda ids: (counts[ids] > 1, len(ids), counts[ids]), default=frozenset()
-    )
-    rivals = [run for run, ids in zip(complete, asked, strict=True) if ids == most]
+    groups: list[list[ScoredRun]] = []
+    for run in complete:
+        if alike := next((own for own in groups if on_same_questions(own[0], run)), None):
+            alike.append(run)
+        else:
+            groups.append([run])
+    rivals = max(groups, key=lambda own: (len(own) > 1, len(own[0].scores), len(own)), default=[])
     if len(rivals) < 2:
         return None
-    if {run.name for run in rivals} == ranked and comparison.n == len(most):
+    if {run.name for run in rivals} == ranked and comparison.n == len(rivals[0].scores):
         return comparison
-    return compare_runs(rivals) if len(common_questions(rivals).questions) == len(most) else None
+    return compare_runs(rivals)
 
 
 def _rivals(contest: Comparison | None) -> list[str]:
@@ -99,7 +125,7 @@ def _rivals(contest: Comparison | None) -> list[str]:
 
 def _place(run: ScoredRun, contest: Comparison | None) -> tuple[int, float]:
     """The section of the table that a run is in, and its place there."""
-    usual = run.name in _rivals(contest) if contest else run.summary.complete and not run.control
+    usual = run.name in _rivals(contest) if contest else _is_full(run) and not run.control
     return 0 if usual else 2 if run.control else 1, -(run.summary.headline.accuracy or 0)
 
 
@@ -176,18 +202,18 @@ def _all_closed(paper: _Paper) -> bool:
 
 def _name(run: ScoredRun, paper: _Paper) -> str:
     closed = ["closed questions only"] * (run.summary.closed_only and not _all_closed(paper))
-    return with_marks(run.label, [*run.marks, *closed])
+    elsewhere = paper.elsewhere.get(run.name, "")
+    return with_marks(run.label, [*run.marks, *[elsewhere] * (elsewhere not in run.label), *closed])
 
 
 def _title(paper: _Paper, what: str, dimensions: bool) -> str:
-    sets = dict.fromkeys("VideoAesBench" if d.official else d.name for d in paper.data.values())
     labelled = {part for run in paper.runs for part in run.summary.model_labelled}
     marks = {
         "closed questions only": _all_closed(paper),
         "model-labelled": "questions" in labelled or (dimensions and "dimensions" in labelled),
     }
     part = "a subset of " * all("subset" in run.marks for run in paper.runs)
-    title = f"Accuracy in percent on {part}{' and '.join(list(sets)[:3])}, by {what}"
+    title = f"Accuracy in percent on {part}{paper.runs[0].set_name}, by {what}"
     return with_marks(title, [mark for mark, holds in marks.items() if holds])
 
 
@@ -247,6 +273,5 @@ def _judge_notes(runs: Sequence[ScoredRun]) -> Iterator[str]:
     judged = [run for run in runs if run.summary.judging]
     if len({repr(run.settings.get("judges")) for run in judged}) > 1:
         yield "Different judges graded the open-ended replies."
-    yield from list(dict.fromkeys(doubt for run in judged for doubt in judge_doubts(run.summary)))[
-        :3
-    ]
+    doubts = dict.fromkeys(doubt for run in judged for doubt in judge_doubts(run.summary))
+    yield from list(doubts)[:3]

@@ -4,9 +4,10 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from videoaesbench.analysis.comparison import Comparison
+from videoaesbench.analysis.comparison import Comparison, with_marks
 from videoaesbench.analysis.findings import doubts, subset_words
 from videoaesbench.analysis.intervals import Estimate
+from videoaesbench.analysis.names import model_names
 from videoaesbench.analysis.scores import Score
 from videoaesbench.analysis.summary import Summary
 from videoaesbench.questions.taxonomy import SLICES
@@ -15,6 +16,7 @@ from videoaesbench.runs.usage import Usage
 from videoaesbench.tasks.quiz.run import DataInfo, Run
 from videoaesbench.text import one_line, plural
 
+_FREE = ("local:", "baseline:")
 _LABELS = {
     name: name.replace("_", " ").capitalize() for names in SLICES.values() for name in names
 } | {
@@ -70,8 +72,7 @@ def titled(
         scores and run and not run.complete and "incomplete run",
         scores and run and run.control and f"{run.control} control",
     ]
-    said = ", ".join(mark for mark in marks if isinstance(mark, str))
-    return f"{title} ({said})" if said else title
+    return with_marks(title, [mark for mark in marks if isinstance(mark, str)])
 
 
 def set_name(data: DataInfo) -> str:
@@ -111,8 +112,13 @@ def cost_sentence(usage: Usage) -> str:
     facts = [plural(usage.calls, "call")]
     if usage.input_tokens is not None:
         facts.append(f"{usage.input_tokens:,} tokens in and {usage.output_tokens or 0:,} out")
-    cost = "unknown" if usage.cost is None else f"US${Column('', 'dollars').show(usage.cost)}"
-    return f"Cost: {cost}, for {', '.join(facts)}."
+    paid = [spec for spec in usage.by_model if not spec.startswith(_FREE)]
+    unpriced = [spec for spec in paid if usage.by_model[spec].cost is None]
+    if usage.cost is None:
+        return f"Cost: {'no price is known' if unpriced else 'free'}, for {', '.join(facts)}."
+    dollars = Column("", "dollars").show(usage.cost)
+    without = f" That leaves out {', '.join(model_names(unpriced))}, with no known price."
+    return f"Cost: US${dollars}, for {', '.join(facts)}.{without * bool(unpriced)}"
 
 
 def warnings(run: Run) -> list[str]:

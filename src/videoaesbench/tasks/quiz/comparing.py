@@ -12,13 +12,11 @@ from videoaesbench.analysis.names import model_names, variations
 from videoaesbench.errors import InputError
 from videoaesbench.grading.score import HUMAN
 from videoaesbench.questions.cells import listing, quoted
-from videoaesbench.tasks.quiz.naming import folder_name
+from videoaesbench.tasks.quiz.naming import folder_name, without_hash
 from videoaesbench.tasks.quiz.run import Run
 from videoaesbench.text import one_line
 
 Renames = Mapping[str, str] | Sequence[str]  # The strings are OLD=NEW.
-
-_HASH = re.compile(r"-[0-9a-f]{6}$")
 
 
 def scored_runs(runs: Sequence[Run], rename: Renames = ()) -> list[ScoredRun]:
@@ -53,6 +51,7 @@ def scored_runs(runs: Sequence[Run], rename: Renames = ()) -> list[ScoredRun]:
             {video: clip.digest for video, clip in run.videos.items()},
             run.usage.cost,
             run.info.looks,
+            "VideoAesBench" if run.info.data.official else run.info.data.name,
         )
         for run, name, label, model, own in zip(
             runs, _numbered(names), _numbered(labels), models, settings, strict=True
@@ -79,19 +78,26 @@ def _names(
         with_marks(model, [*words, *[f"{run.scores.control} control"] * bool(run.scores.control)])
         for run, model, words in zip(runs, models, variations(models, settings), strict=True)
     ]
-    counts = Counter(labels)
+    counts, first = Counter(labels), list(labels)
     for index, run in enumerate(runs):
         if counts[labels[index]] > 1:
-            subset = run.scores.subset
-            apart = [subset.by] if subset and ours[index] else [folders[index]] * (not ours[index])
+            twins = [other for other, own in zip(runs, first, strict=True) if own == first[index]]
+            apart = _data_words(run, twins) if ours[index] else [folders[index]]
             labels[index] = with_marks(labels[index], apart)
-    plain = [_HASH.sub("", own) if our else own for own, our in zip(folders, ours, strict=True)]
+    plain = [without_hash(own, run.info.settings) for own, run in zip(folders, runs, strict=True)]
     counts = Counter(plain)
     names = [
         label if our and (counts[folder] > 1 or run.info.settings.name) else folder
         for run, folder, our, label in zip(runs, plain, ours, labels, strict=True)
     ]
     return names, labels
+
+
+def _data_words(run: Run, twins: Sequence[Run]) -> list[str]:
+    """What tells runs of one model and the same settings apart: their sets, and their parts."""
+    data = run.info.data
+    other_set = any(twin.info.data.name != data.name for twin in twins)
+    return [f"on {data.name}"] * other_set + ([data.subset.by] if data.subset else [])
 
 
 def _folder_names(runs: Sequence[Run]) -> list[str]:

@@ -14,6 +14,8 @@ from videoaesbench.tasks.quiz.settings import Settings
 from videoaesbench.text import slug
 from videoaesbench.video.frame import Sampling
 
+_HASH = re.compile(r"-[0-9a-f]{6}$")
+
 
 def default_folder(questions: QuestionSet, settings: Settings) -> Path:
     """The same for the same set, model and way of asking, so that a rerun finds its replies."""
@@ -45,4 +47,5 @@ def folder_name(settings: Settings) -> str:
 
 def without_hash(name: str, settings: Settings) -> str:
     """A folder's name as people want to read it, if we chose it."""
-    return re.sub(r"-[0-9a-f]{6}$", "", name) if name.endswith(folder_name(settings)) else name
+    start, ours, beside = name.rpartition(folder_name(settings))
+    return start + _HASH.sub("", ours) + _HASH.sub("", beside) if ours else name

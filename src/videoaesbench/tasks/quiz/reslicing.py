@@ -35,12 +35,22 @@ def with_dimensions(runs: Sequence[Run], labels: Mapping[str, DimensionLabel]) -
     return [run.with_answers(list(map(labelled, run.questions)), run.grades) for run in runs]
 
 
-def narrowed(run: Run, where: Sequence[str]) -> Run:
-    """The run on only the questions that match every FIELD=VALUE."""
-    try:
-        part = QuestionSet(tuple(run.questions)).narrow(where)
-    except InputError as error:
-        raise InputError(f"{printable(run.name)}: {error}") from None
+def narrowed(runs: Sequence[Run], where: Sequence[str]) -> list[Run]:
+    """The runs on only the questions that match every FIELD=VALUE. Some may be left with none."""
+    parts, errors = [], []
+    for run in runs:
+        try:
+            parts.append(_narrowed(run, where) if run.questions else run)
+        except InputError as error:
+            errors.append(f"{printable(run.name)}: {error}")
+            parts.append(replace(run.with_answers([], []), notes=[str(error)]))
+    if errors and not any(part.questions for part in parts):
+        raise InputError(errors[0])
+    return parts
+
+
+def _narrowed(run: Run, where: Sequence[str]) -> Run:
+    part = QuestionSet(tuple(run.questions)).narrow(where)
     if not part.subset:
         return run
     earlier, ids = run.info.data.subset, {question.id for question in part}

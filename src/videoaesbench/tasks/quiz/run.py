@@ -170,14 +170,20 @@ def read_info(folder: Path) -> RunInfo:
 
 
 def runs_in(path: Path) -> list[Path]:
-    """A folder of runs stands for them. `runs/*` takes in reports too, which stand for none."""
+    """A folder of runs or of sweeps stands for them, and what other commands wrote for none."""
     if current(path, INFO).exists():
         return [path]
-    page = path.is_file() and path.suffix.lower() in (".html", ".htm")
-    exports = path.is_dir() and path.name.endswith("-files")
-    return sorted(info.parent for info in path.glob(f"*/{INFO}")) or [path] * (
-        not page and not exports
-    )
+    runs = {info.parent for info in path.glob(f"*/{INFO}")}
+    runs |= {info.parent for info in path.glob(f"*/*/{INFO}") if info.parents[1] not in runs}
+    return sorted(runs) or [path] * (not _is_other_output(path))
+
+
+def _is_other_output(path: Path) -> bool:
+    """What `runs/*` takes in beside runs: reports, reviews, ratings and agreements."""
+    if not path.is_dir():
+        return path.is_file() and path.suffix.lower() in (".html", ".htm")
+    ours = path.name.endswith(("-files", "-reviews")) or path.name.startswith("agreement-")
+    return ours or any((path / name).is_file() for name in ("rating.json", "agreement.json"))
 
 
 def load_run(path: str | Path) -> Run:
