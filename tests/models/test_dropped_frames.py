@@ -21,7 +21,7 @@ def test_a_server_that_keeps_only_some_frames_gets_no_score(data, service, each,
     result = evaluate(data, service.spec(), limit=3)
 
     assert all(grade.score is None and "dropped" in grade.error for grade in result.grades)
-    assert len(service.measured) <= (2 if kept <= 2 else 4)
+    assert len(service.measured) <= (3 if kept <= 2 else 4)
 
 
 @pytest.mark.parametrize("each", [9, 64, 1500])
@@ -63,10 +63,24 @@ def test_each_further_size_takes_one_call_and_sharpens_the_estimate(service, ope
     assert back_end.count_input_tokens(request) == pytest.approx(3200, rel=0.02)
 
 
-def test_a_count_that_never_changes_proves_nothing(data, service):
-    service.behave = service.measure = lambda seen: Say(input_tokens=500)
+@pytest.mark.parametrize(
+    ("count", "sound"),
+    [
+        (lambda frames, text: 100, True),  # A count that never changes proves nothing.
+        (lambda frames, text: 50 + 85 * frames, True),  # The text isn't counted.
+        (lambda frames, text: 50 + 1500 * min(frames, 2), False),
+        (lambda frames, text: min(text + 1300 * frames, 2048), False),  # The context is full.
+        # Each dropped frame leaves a token behind.
+        (lambda frames, text: text + frames + 1300 * min(frames, 1), False),
+        (lambda frames, text: text + frames + 1300 * min(frames, 8), False),
+    ],
+)
+def test_other_ways_of_counting(data, service, count, sound):
+    service.behave = service.measure = lambda seen: Say(
+        input_tokens=count(len(seen.images), len(seen.text) // 4)
+    )
 
-    assert evaluate(data, service.spec(), limit=2).complete
+    assert evaluate(data, service.spec(), limit=2).complete == sound
 
 
 def test_a_failure_while_measuring_pays_for_no_answer_twice(data, service):

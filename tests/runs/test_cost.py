@@ -7,7 +7,7 @@ import pytest
 from service import HANG, Say
 from support import question_rows, run_command, write_rows
 
-from videoaesbench import InputError, Reply, estimate, evaluate
+from videoaesbench import InputError, Reply, estimate, evaluate, load_run, sweep
 
 
 def test_the_users_price_gives_the_runs_cost(data, service):
@@ -142,3 +142,63 @@ def test_a_dry_run_after_a_trial_uses_the_measured_tokens(data, service):
     assert rest["calls"] == 38
     assert rest["cost"] == pytest.approx(19 * trial.summary["usage"]["cost"])
     assert "Total" in run_command("run", data, "--model", service.spec(), "--dry-run").stdout
+
+
+def bill_everything(service, input_tokens, output_tokens):
+    """At $10 a million, with checks billed like questions and token limits ignored."""
+    dollars = []
+
+    def answer(seen):
+        counts = input_tokens(seen), output_tokens(len(dollars))
+        dollars.append(sum(counts) * 1e-5)
+        return Say("Score: 2" if seen.judging else "A", "stop", None, *counts)
+
+    service.behave = service.identify = service.measure = answer
+    return dollars
+
+
+@pytest.mark.parametrize(
+    ("input_tokens", "output_tokens", "limit"),
+    [
+        (lambda seen: 1000, lambda call: 10, 0.2),
+        (lambda seen: 50 + 1500 * len(seen.images), lambda call: 1, 0.6),
+        (lambda seen: 50 + 85 * len(seen.images), lambda call: 1 if call < 5 else 8000, 0.5),
+    ],
+)
+def test_checks_of_the_server_keep_to_the_limit_too(
+    data, service, input_tokens, output_tokens, limit
+):
+    write_rows(data, question_rows(40))
+    dollars = bill_everything(service, input_tokens, output_tokens)
+
+    results = [evaluate(data, service.spec(), price=(10, 10), max_cost=limit) for _ in range(4)]
+
+    assert limit / 2 < sum(dollars) <= limit
+    assert results[-1].accuracy == results[0].accuracy is not None
+    assert not results[-1].complete
+
+
+def test_what_a_later_run_of_a_sweep_has_spent_counts_from_the_start(data, service):
+    write_rows(data, question_rows(40))
+    dollars = bill_everything(service, lambda seen: 1000, lambda call: 10)
+    models = [f"{service.spec(name=name)} price=10,10" for name in "ab"]
+
+    for _ in range(3):
+        sweep(data, models, max_cost=0.5, control="blind")
+
+    assert 0.4 < sum(dollars) <= 0.5
+
+
+def test_a_large_system_prompt_does_not_make_every_call_look_dear(data, service):
+    bill_everything(service, lambda seen: 1000, lambda call: 10)
+
+    assert evaluate(data, service.spec(), price=(10, 10), max_cost=0.14, control="blind").complete
+
+
+def test_replies_that_cannot_be_checked_within_the_limit_make_no_complete_score(data, service):
+    bill_everything(service, lambda seen: 1000, lambda call: 10)
+    evaluate(data, service.spec(), price=(10, 10), out="run")
+
+    with pytest.raises(InputError, match="--max-cost"):
+        evaluate(data, service.spec(), price=(10, 10), out="run", max_cost=0.01)
+    assert load_run("run").complete

@@ -64,6 +64,32 @@ def test_a_change_in_the_middle_of_a_run_gives_no_score(data, service):
     assert {row["reply"] for row in read_rows("run/results.jsonl")} == {"B"}
 
 
+@pytest.mark.parametrize("sign", ["name", "fingerprint", "outage"])
+def test_a_change_that_is_undone_before_the_end_is_still_seen(data, service, monkeypatch, sign):
+    monkeypatch.setattr("videoaesbench.runs.retries.RESTART_SECONDS", 1e-9)
+    report = {"name": {"model": "other"}, "fingerprint": {"fingerprint": "new"}}.get(sign, {})
+
+    def change_for_a_while(seen):
+        changed = 3 <= len(service.seen) < 7
+        service.identify = for_free(OTHER_STORY if changed else STORY)
+        if sign == "outage" and len(service.seen) == 3:
+            return Fail(502)
+        return Say("C", **report) if changed else Say("A")
+
+    service.behave = change_for_a_while
+
+    with pytest.raises(InputError, match="changed during the run"):
+        evaluate(data, service.spec(), concurrency=1)
+    assert len(service.seen) < 7
+
+
+def test_a_server_of_many_machines_is_not_asked_again_for_each(data, service):
+    service.behave = lambda seen: Say("A", fingerprint=str(len(service.seen)))
+
+    assert evaluate(data, service.spec(), concurrency=1).complete
+    assert len(service.probes) <= 10
+
+
 def test_stored_replies_are_not_reused_for_a_server_that_cannot_be_asked(data, service):
     good = evaluate(data, service.spec(), out="run")
     service.identify = lambda seen: Fail(503)
@@ -92,6 +118,26 @@ def test_replies_of_format_1_are_checked_by_asking_a_few_again(data, service, ch
 
     assert result.grades[0].reply == ("C" if changed else "A")
     assert len(service.seen) == calls
+
+
+@pytest.mark.parametrize(
+    "fault",
+    [
+        {"text": "", "output_tokens": 0},
+        {"text": "", "finish": "refusal"},
+        {"text": "", "reasoning": "Hmm."},
+        {"text": "Let me look at", "output_tokens": 16384},
+    ],
+)
+def test_faults_that_format_1_stored_as_replies_are_asked_again(data, service, fault):
+    evaluate(data, service.spec(), out="run", **FIRST)
+    (row,) = read_rows("run/replies.jsonl")
+    write_rows(Path("run/replies.jsonl"), [row | {"reply": row["reply"] | fault}])
+    as_format_1("run")
+
+    for _ in range(2):
+        assert evaluate(data, service.spec(), out="run", **FIRST).accuracy == 100
+    assert len(service.seen) == 2
 
 
 @pytest.fixture
@@ -171,3 +217,4 @@ def test_names_that_look_like_keys_stay_apart(data, name):
     right = evaluate(data, lambda request: "A", name=name.format(200), out="run")
 
     assert (wrong.accuracy, right.accuracy) == (0, 100)
+    assert (right.info.settings.name == "***") == name.startswith("sk-")

@@ -144,3 +144,13 @@ def test_rescore_needs_no_model_set_or_videos(data, service):
     model = first.info.settings.model
     assert again.summary["usage"]["by_model"][model] == first.summary["usage"]["by_model"][model]
     assert rescore(first.folder).summary == first.summary
+
+
+def test_a_run_rescored_into_another_folder_brings_its_replies(data, service):
+    judge = service.spec(name="j")
+    first = evaluate(data, service.spec(), judge=judge)
+    service.seen.clear()
+
+    assert rescore(first.folder, judge=judge, out="copy").accuracy == first.accuracy
+    assert evaluate(data, service.spec(), judge=judge, out="copy").accuracy == first.accuracy
+    assert not service.seen

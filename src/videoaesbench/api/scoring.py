@@ -88,6 +88,7 @@ def rescore(run: RunLike, **options: object) -> Result:
     again = Evaluation(
         folder, info, stored.questions, panel, stored.videos, None, answers, usage, audit
     )
+    again.copied_from = stored.folder
     return _grade(again, config)
 
 

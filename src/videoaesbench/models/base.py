@@ -48,6 +48,7 @@ class Request:
     logprobs: bool = False  # Asks for the likeliest tokens at each place of the reply.
     max_tokens: int | None = None  # A ceiling on this reply, where it is below the model's own.
     cache_key: str | None = None  # Set where other requests begin with the same media.
+    is_check: bool = False  # It only tests the server, and its reply is never graded.
 
     @property
     def prompt(self) -> str:
@@ -192,6 +193,14 @@ class Model(ABC):
 
     def answers_as_another(self, reply: Reply) -> str | None:
         """The model that the service says gave this reply, where it isn't the one asked for."""
+        return None
+
+    def is_by_another(self, probes: Sequence[Reply], reply: Reply) -> bool:
+        """Whether the reply itself shows that other weights gave it than those of `probes`."""
+        return False
+
+    def next_measuring(self, request: Request) -> Request | None:
+        """The next small call that `ask` would add to this request. Asking it first spares that."""
         return None
 
     def count_input_tokens(self, request: Request) -> int:

@@ -6,7 +6,7 @@ what a frame of each size costs on this server, and each reply's count is held a
 
 import io
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import groupby
@@ -14,7 +14,7 @@ from pathlib import Path
 
 from videoaesbench.models.base import CallError, Fault, Reply, Request, VideoFile
 from videoaesbench.models.completion import bill
-from videoaesbench.models.fingerprint import FEW_TOKENS, SAY_OK
+from videoaesbench.models.fingerprint import FEW_TOKENS, SAY_OK, is_probe
 from videoaesbench.video.frame import Frame
 
 _FEWEST_FRAME_TOKENS = 4
@@ -58,15 +58,26 @@ class FrameCheck:
         """What a frame of this size costs here, if that has been measured."""
         return self._frame_tokens.get(_size(frame))
 
+    def next_measuring(self, request: Request) -> Request | None:
+        """The next call that `ask` would make before it sends this request."""
+        needed = (each for each in self._measure(request) if _key(*each) not in self._counts)
+        return next((_measuring(*each) for each in needed), None)
+
     def ask(self, request: Request, given: Reply | None = None) -> Reply:
         """The reply, or `CallError` where the server didn't take in all the media.
 
         With a reply that was `given` already, the request isn't sent.
         """
+        if is_probe(request) and request.frames:  # It came from `next_measuring`.
+            reply = self._send(request)
+            self._counts[_key(request.frames[0], len(request.frames))] = reply.input_tokens
+            return reply
+        if request.is_check:
+            return self._send(request)
         paid = [given] if given else []
         try:
-            if len(request.frames) > 2:  # First, so that a failure here wastes no answer.
-                self._measure(request.frames)
+            for frame, number in self._measure(request):  # First, so a failure wastes no answer.
+                self._count(frame, number)
             paid = [reply := given or self._send(request)]
             self._verify(request, reply.input_tokens)
         except CallError as error:
@@ -81,18 +92,26 @@ class FrameCheck:
             unbilled, self._unbilled = self._unbilled, []
         return unbilled
 
-    def _measure(self, frames: list[Frame]) -> None:
-        """From two frames and three, since some models tile a lone image more finely."""
+    def _measure(self, request: Request) -> Iterator[tuple[Frame, int]]:
+        """Names each count that it needs, and goes on once that is known.
+
+        It takes two frames and three, since some models tile a lone image more finely.
+        """
+        frames = request.frames if len(request.frames) > 2 and not request.is_check else []
         for size, frame in {_size(frame): frame for frame in frames}.items():
-            if size in self._frame_tokens:
-                continue
-            if not (two := self._count(frame, 2)):
+            yield frame, 2
+            if not (two := self._counts[size, 2]):
                 return
             if self._overhead is None:
-                if not (three := self._count(frame, 3)):
+                yield frame, 3
+                if not (three := self._counts[size, 3]):
                     return
                 self._overhead = two - 2 * (three - two)
-            self._frame_tokens[size] = (two - self._overhead) / 2
+            each = (two - self._overhead) / 2
+            # A dropped frame may leave a token or two behind.
+            self._frame_tokens[size] = each if each >= _FEWEST_FRAME_TOKENS else 0
+            if not self._frame_tokens[size]:
+                yield from [(frame, 3), (frame, 1)]
 
     def _verify(self, request: Request, counted: int | None) -> None:
         if not counted:
@@ -107,7 +126,8 @@ class FrameCheck:
 
     def _holds(self, frames: list[Frame], counted: int, text: float) -> bool:
         costs = [self.frame_tokens(frame) or 0 for frame in frames]
-        if min(costs) > 0 and counted >= (self._overhead or 0) + sum(costs) - min(costs) / 2 + text:
+        bare = (self._overhead or 0) + sum(costs)  # Which is all, where a server counts no text.
+        if min(costs) > 0 and (counted == bare or counted >= bare - min(costs) / 2 + text):
             return True
         # Some models give each frame fewer tokens when there are many. So the count is short only
         # if the last frame adds nothing, or the same frames count for more without the question.
@@ -116,20 +136,31 @@ class FrameCheck:
         number = 3 if self.frame_tokens(smallest) == 0 else len(frames)
         whole = None if unmeasured else self._count(smallest, number)
         fewer = whole and self._count(smallest, number - 1)
-        if not whole or not fewer or whole == fewer == counted:  # There is no real count to go by.
+        if not whole or not fewer:
             return counted >= text + len(frames) * _FEWEST_FRAME_TOKENS
+        if whole == fewer == counted == self._count(smallest, 1):  # It is no real count.
+            return counted >= len(frames) * _FEWEST_FRAME_TOKENS
         in_smallest = sum(costs) / min(costs) if min(costs) > 0 else number
         expected = whole + (in_smallest - number) * (whole - fewer)
-        return whole != fewer and counted >= expected - whole / number / 2 + text
+        adds = abs(whole - fewer) >= _FEWEST_FRAME_TOKENS
+        return adds and counted >= expected - whole / number / 2 + text
 
     def _count(self, frame: Frame, number: int) -> int | None:
-        key = (_size(frame), number)
+        key = _key(frame, number)
         with self._lock:
             if key not in self._counts:
-                reply = self._send(Request((*[frame] * number, SAY_OK), max_tokens=FEW_TOKENS))
+                reply = self._send(_measuring(frame, number))
                 self._unbilled.append(reply)
                 self._counts[key] = reply.input_tokens
             return self._counts[key]
+
+
+def _measuring(frame: Frame, number: int) -> Request:
+    return Request((*[frame] * number, SAY_OK), max_tokens=FEW_TOKENS)
+
+
+def _key(frame: Frame, number: int) -> tuple[Size, int]:
+    return _size(frame), number
 
 
 def _size(frame: Frame) -> Size:

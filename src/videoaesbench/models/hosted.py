@@ -127,12 +127,20 @@ class HostedModel(Model):
         expected = not served or self.family.is_served_as(served.replace("%20", " "))
         return None if expected else served
 
+    def is_by_another(self, probes: Sequence[Reply], reply: Reply) -> bool:
+        renamed = self.answers_as_another(reply) and not fingerprint.same_names(probes, [reply])
+        return bool(renamed) and not self._names_are_fixed  # There, routing is the user's choice.
+
+    def next_measuring(self, request: Request) -> Request | None:
+        return None if self.at_vendor else self._frame_check.next_measuring(request)
+
     def count_input_tokens(self, request: Request) -> int:
         return round(sum(self._count(part) + _TOKENS_AROUND_A_PART for part in request.parts))
 
     def _count(self, part: Part) -> float:
         if isinstance(part, Frame):
-            return self._frame_check.frame_tokens(part) or self.family.frame_tokens(part)
+            measured = self._frame_check.frame_tokens(part)
+            return self.family.frame_tokens(part) if measured is None else measured
         if isinstance(part, VideoFile):
             return self.family.video_tokens(_seconds(part), part.fps or 1)
         return len(str(part).encode(errors="replace")) / 4

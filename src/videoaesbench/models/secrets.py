@@ -26,7 +26,9 @@ _SECRET_FIELD = re.compile(
 _URL_LOGIN = re.compile(r"(?<=://)(?:[^/\s:\[]*:(?!\d+\b)[^\n]*|[^?\s]*)@")
 _URL_QUERY = re.compile(r"([?&](?!api-version=)[\w.-]+=)[^&\s'\"]+")
 # Services quote a key back with its middle starred out, which no exact search would find.
-_KEY_SHAPE = re.compile(r"\b(?:sk-|AIza|hf_)[\w*-]{8,}|(?<=\bBearer )[\w.~+/=-]{12,}")
+_KEY_SHAPE = re.compile(
+    r"\b(?:sk-|AIza|hf_(?=[A-Za-z\d*]{16}))[\w*-]{8,}|(?<=\bBearer )[\w.~+/=-]{12,}"
+)
 
 
 def hide(text: str, secrets: Iterable[str]) -> str:

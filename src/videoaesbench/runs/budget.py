@@ -1,8 +1,10 @@
 """Keeping to --max-cost: no call starts unless its worst case still fits."""
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Protocol
 
 from videoaesbench.errors import InputError
@@ -32,19 +34,33 @@ class Budget:
         self.limit = limit
         self.spent = 0.0
         self.reserved = 0.0  # For calls in flight, and for those that must still be made.
+        self.uncounted: dict[Path, float] = {}  # What each folder's store has yet to add.
+        self.longest: dict[str, int] = {}  # The output tokens of a stored reply, by spec.
         self.exhausted = False
         self.batches: list[Batches] = []
 
     @property
+    def gone(self) -> float:
+        return self.spent + sum(self.uncounted.values())
+
+    @property
     def left(self) -> float:
-        return math.inf if self.limit is None else self.limit - self.spent - self.reserved
+        return math.inf if self.limit is None else self.limit - self.gone - self.reserved
 
     @property
     def stop(self) -> str:
         return (
-            f"${self.spent:.4g} of --max-cost {self.limit:g} is spent, and another call could "
+            f"${self.gone:.4g} of --max-cost {self.limit:g} is spent, and another call could "
             "pass it. Raise it to go on."
         )
+
+    @contextmanager
+    def counting_store(self, folder: Path) -> Iterator[None]:
+        """What is added to `spent` meanwhile was paid by an earlier command."""
+        before = self.spent
+        yield
+        if folder in self.uncounted:
+            self.uncounted[folder] = max(0, self.uncounted[folder] - (self.spent - before))
 
     def outwait(self) -> bool:
         """Wait for a batch to give back what it didn't use. False where none is open."""
@@ -72,6 +88,7 @@ class Quote:
 @dataclass
 class _Largest:
     input_tokens: int = 0
+    estimate: int = 0  # Of the input tokens.
     ratio: float = 0  # Of the count to our estimate.
     output_tokens: int = 0
 
@@ -79,20 +96,33 @@ class _Largest:
 class WorstCase:
     """Quotes one model's requests, and learns from the counts that come back."""
 
-    def __init__(self, who: Respondent, stored: Callable[[bool], Iterable[Meter]]) -> None:
+    def __init__(
+        self, who: Respondent, stored: Callable[[bool], Iterable[Meter]], longest: int = 0
+    ) -> None:
         """`stored` gives the run's replies so far, to requests with media or without."""
         self._who, self._stored = who, stored
         self._largest: dict[bool, _Largest] = {}  # With media, and without.
+        self._of_measuring = 0  # The input tokens of the largest call that measured frames.
+        self._longest = longest  # Of all replies.
+        self._keeps_limits: bool | None = None  # Whether it ends a reply at its token limit.
 
     def is_measured(self, request: Request) -> bool:
         return _has_media(request) in self._largest
 
-    def learn(self, request: Request, reply: Reply) -> None:
+    def learn(self, request: Request, reply: Reply, measuring: bool = False) -> None:
+        counted, written = reply.input_tokens or 0, reply.output_tokens or 0
+        self._longest = max(self._longest, written)
+        if request.max_tokens and written >= request.max_tokens:
+            self._keeps_limits = written == request.max_tokens and self._keeps_limits is not False
+        if measuring:
+            self._of_measuring = max(self._of_measuring, counted)
+            return
         seen = self._largest.setdefault(_has_media(request), _Largest())
-        counted, estimate = reply.input_tokens or 0, self._who.model.count_input_tokens(request)
+        estimate = self._who.model.count_input_tokens(request)
         seen.input_tokens = max(seen.input_tokens, counted)
+        seen.estimate = max(seen.estimate, estimate)
         seen.ratio = max(seen.ratio, counted / max(estimate, 1))
-        seen.output_tokens = max(seen.output_tokens, reply.output_tokens or 0)
+        seen.output_tokens = max(seen.output_tokens, written)
 
     def quote(self, request: Request) -> Quote:
         limits = filter(None, [request.max_tokens, self._who.model.max_reply_tokens])
@@ -115,19 +145,30 @@ class WorstCase:
         return replace(self._quote(replace(request, max_tokens=room), room), shortened=True)
 
     def _seen(self, request: Request) -> _Largest:
-        margin = SERVER_MARGIN if self._who.model.server else VENDOR_MARGIN
-        seen = self._largest.get(_has_media(request), _Largest(ratio=margin))
-        meters = list(self._stored(_has_media(request)))
-        return _Largest(
-            max([seen.input_tokens, *(meter.most_input for meter in meters)]),
-            seen.ratio,
-            max([seen.output_tokens, *(meter.most_output for meter in meters)]),
-        )
+        media, own_server = _has_media(request), self._who.model.server
+        seen = self._largest.get(media) or self._unseen(media)
+        meters = list(self._stored(media))
+        outputs = [seen.output_tokens, *(meter.most_output for meter in meters)]
+        if own_server and not self._keeps_limits:  # Any request may get its longest reply.
+            outputs.append(self._longest)
+        inputs = [seen.input_tokens, *(meter.most_input for meter in meters)]
+        return replace(seen, input_tokens=max(inputs), output_tokens=max(outputs))
+
+    def _unseen(self, media: bool) -> _Largest:
+        known = not self._who.model.server or (media and self._of_measuring)
+        of_text = self._largest.get(False, _Largest()).input_tokens
+        least = max(of_text, math.ceil(self._of_measuring * VENDOR_MARGIN)) if media else 0
+        return _Largest(least, ratio=VENDOR_MARGIN if known else SERVER_MARGIN)
+
+    def _most_input(self, request: Request) -> int:
+        seen, estimate = self._seen(request), self._who.model.count_input_tokens(request)
+        # A large ratio comes from what a server adds to every request, and that doesn't grow.
+        ratio = min(seen.ratio, SERVER_MARGIN)
+        growth = max(0, estimate - seen.estimate) if seen.estimate else 0
+        return math.ceil(max(ratio * estimate, seen.input_tokens + ratio * growth))
 
     def _quote(self, request: Request, output_tokens: int) -> Quote:
-        model, price = self._who.model, self._who.price
-        seen = self._seen(request)
-        most = max(seen.input_tokens, math.ceil(seen.ratio * model.count_input_tokens(request)))
+        model, price, most = self._who.model, self._who.price, self._most_input(request)
         written = most if request.cache_key and model.caches_prompts else None
         tokens = Reply(
             "", input_tokens=most, output_tokens=output_tokens, cache_write_tokens=written

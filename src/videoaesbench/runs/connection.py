@@ -4,7 +4,7 @@ import heapq
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Protocol
+from typing import NoReturn, Protocol
 
 from videoaesbench.errors import InputError, Unfinished
 from videoaesbench.models.base import Reply
@@ -21,6 +21,7 @@ from videoaesbench.runs.sender import Sender, checks_key
 
 REPLAYS = 3
 MOST_PROBES = 6
+MOST_REPORTS = 4  # Of what serves it. A server with more has many machines.
 
 
 class Executor(Protocol):
@@ -47,6 +48,11 @@ class Connection:
         self._instance: Instance | None = None
         self._model_key = who.key
         self._last_check = 0.0  # The dollars that are set aside for it.
+        self._unchecked = False  # The cost limit left no room to ask which model it is.
+        self._reports: set[str | None] = set()
+        self._restarts = 0
+        self._answered_itself = False
+        ledger.count_checks(checks_key(who))
 
     @property
     def instance(self) -> str:
@@ -73,26 +79,35 @@ class Connection:
     def identify(self, calls: Iterable[Call]) -> None:
         """`calls` are drawn only where replies were stored before any instance was."""
         who, known = self.who, self._instances.of(self.who)
-        self._ledger.count_checks(checks_key(who))
         probes = self._probe()
         if replies := _all_replies(probes):
             self._become(self._instances.recognise(who, replies))
+            self._reports = {reply.served_by for reply in replies}
             if not known and not self._ledger.is_empty:
                 self._adopt_format_1(calls, replies)
             if self._ledger.budget.limit is not None:
                 requests = who.model.identity_probes()
                 self._last_check = sum(self.sender.worst_case.quote(r).cost for r in requests)
                 self._ledger.budget.reserved += self._last_check
+        elif probes and self._is_out_of_money:
+            self._unchecked = True
+            self.assume()
         elif probes and (self.sender.halted or any(each.probes for each in known)):
             raise self._cannot_identify(probes)
         elif probes or who.opaque:
             self._become(self._instances.resume(who))
         if known and self._instance and self._instance.id not in {each.id for each in known}:
-            self._progress.note(self._why_new(bool(replies)))
+            self._start_anew(bool(replies))
+
+    @property
+    def _is_out_of_money(self) -> bool:
+        return bool(self.sender.halted and not self.sender.health.stopped)
 
     def _adopt_format_1(self, calls: Iterable[Call], probes: Sequence[Reply]) -> None:
         """Format 1 kept no probes, so ask again what had the longest replies."""
-        stored = ((call, self._ledger.format_1_reply(self.key(call))) for call in calls)
+        stored = (
+            (call, self._ledger.format_1_reply(self.who, self.key(call), call)) for call in calls
+        )
         found = ((call, reply) for call, reply in stored if reply)
         if not (longest := heapq.nlargest(REPLAYS, found, lambda each: len(each[1].text))):
             return
@@ -101,10 +116,15 @@ class Connection:
         if same and self.who.model.server:  # A vendor's name for its model is enough.
             requests = [(replace(call.request, max_tokens=64), call.view) for call, _ in greedy]
             same = begin_alike([old for _, old in greedy], self.live.check(requests))
+        if self.sender.health.stopped:
+            raise InputError(self.sender.halted)
+        if self._is_out_of_money:
+            self._unchecked = True
+            return
         self._mark("closed" if same else "retired")
         if not same:
             self._become(self._instances.new(self.who, probes))
-            self._progress.note(self._why_new(probed=True))
+            self._start_anew(probed=True)
 
     def assume(self) -> None:
         """For a dry run, which can ask nothing: a server still holds what it last held."""
@@ -115,8 +135,21 @@ class Connection:
             self._become(sound[0])
 
     def before_sending(self) -> None:
-        if self._instance and self._instance.state != "open":
+        if self._instance and self._instance.state != "open" and not self._unchecked:
             self._mark("open")
+
+    def watch(self, reply: Reply) -> None:
+        """Raises `Unfinished` as soon as the weights change, and before they can change back."""
+        if not (self._instance and self._instance.probes):
+            return
+        by_another = self.who.model.is_by_another(self._instance.probes, reply)
+        if by_another and self._answered_itself:  # Or it sends all questions elsewhere: a note.
+            self._retire()
+        self._answered_itself |= not by_another
+        news = reply.served_by not in self._reports and len(self._reports) < MOST_REPORTS
+        if (news and self.who.model.server) or self.sender.health.restarts > self._restarts:
+            self._reports.add(reply.served_by)
+            self._probe_again()
 
     def confirm(self, finished: bool) -> None:
         """Raises `Unfinished` if the weights have changed since `identify`."""
@@ -125,20 +158,16 @@ class Connection:
             self._batches.tidy()
         state: State = "open" if self._batches else "closed"  # Their replies are yet to be checked.
         budget.reserved -= self._last_check
+        if self._unchecked and finished:  # Stored replies alone make no complete score.
+            raise Unfinished(f"{self.who.spec} must first show that it is the same. {budget.stop}")
         if instance is None or instance.state != "open":
             return
         if not instance.probes:
             self._mark(state if finished else "open")
             return
         exhausted, budget.exhausted = budget.exhausted, False
-        replies = _all_replies(self._probe())
+        replies = self._probe_again()
         budget.exhausted = exhausted
-        if replies and not self.who.model.is_same_model(instance.probes, replies):
-            self._mark("retired")
-            raise Unfinished(
-                f"the model behind {self.who.spec} changed during the run, so its replies make no "
-                "score. The same command asks the new one from the start."
-            )
         if replies:  # More samples measure a noisy server better.
             self._instance = replace(instance, probes=(*instance.probes, *replies)[:MOST_PROBES])
             self._mark(state)
@@ -151,6 +180,21 @@ class Connection:
         requests = self.who.model.identity_probes()
         return self.live.check((request, None) for request in requests) if requests else []
 
+    def _probe_again(self) -> list[Reply]:
+        assert self._instance
+        replies = _all_replies(self._probe())
+        self._restarts = self.sender.health.restarts
+        if replies and not self.who.model.is_same_model(self._instance.probes, replies):
+            self._retire()
+        return replies
+
+    def _retire(self) -> NoReturn:
+        self._mark("retired")
+        raise Unfinished(
+            f"the model behind {self.who.spec} changed during the run, so its replies make no "
+            "score. The same command asks the new one from the start."
+        )
+
     def _become(self, instance: Instance) -> None:
         self._instance = instance
         self._model_key = replace(self.who.key, instance=self.who.key.instance + instance.id)
@@ -162,8 +206,6 @@ class Connection:
 
     def _cannot_identify(self, probes: Sequence[Outcome]) -> InputError:
         cause = next(probe.cause for probe in probes if isinstance(probe, Failure))
-        if self.sender.halted and not self.sender.health.stopped:
-            return Unfinished(cause)
         cause = self.sender.halted or f"{self.who.spec}: {cause}"
         if self._instances.of(self.who):
             cause += (
@@ -172,10 +214,13 @@ class Connection:
             )
         return InputError(cause)
 
-    def _why_new(self, probed: bool) -> str:
-        if probed:
-            return f"{self.who.spec} is not the model that answered here before, so it starts anew."
-        return f"{self.who.spec} may have new weights, so it starts anew. A --name allows reuse."
+    def _start_anew(self, probed: bool) -> None:
+        self._ledger.budget.uncounted[self._ledger.folder] = 0  # That was another run's cost.
+        self._progress.note(
+            f"{self.who.spec} is not the model that answered here before, so it starts anew."
+            if probed
+            else f"{self.who.spec} may have new weights, so it starts anew. A --name allows reuse."
+        )
 
 
 def _all_replies(outcomes: Sequence[Outcome]) -> list[Reply]:

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path
@@ -12,6 +12,7 @@ from typing import Generic, Protocol, TypeVar
 from videoaesbench.errors import InputError
 from videoaesbench.models.base import Reply
 from videoaesbench.runs.batches.executor import BatchExecutor
+from videoaesbench.runs.budget import Budget
 from videoaesbench.runs.calls import Call, Failure, Outcome, Pending
 from videoaesbench.runs.config import SendingOptions
 from videoaesbench.runs.connection import Connection
@@ -20,6 +21,7 @@ from videoaesbench.runs.folder import lock
 from videoaesbench.runs.identity import Instances
 from videoaesbench.runs.ledger import Ledger
 from videoaesbench.runs.live import Keyed
+from videoaesbench.runs.progress import Progress
 from videoaesbench.runs.respondents import Respondent
 from videoaesbench.runs.runtime import Runtime, open_runtime
 from videoaesbench.runs.views import View
@@ -76,6 +78,7 @@ class Engine:
     ) -> Result:
         """Items on one video should come together. Without `send`, only the store answers."""
         if who not in self._connections:
+            self.foresee(lambda rehearsal: rehearsal.run(task, items, who, label, send=False))
             self._connect(who, (call for item in items for call in task.calls(item)))
         if send and self.runtime.budget.limit is not None:  # What is stored counts from the start.
             self.run(task, items, who, label, send=False)
@@ -88,6 +91,19 @@ class Engine:
             elif first := next(missing, None):
                 self._send(self._connections[who], chain([first], missing), work)
         return task.summarise(work.observations())
+
+    def foresee(self, work: Callable[["Engine"], object]) -> None:
+        """Under a cost limit, find what is stored for `work` before even a probe is paid for."""
+        budget, folder = self.runtime.budget, self.ledger.folder
+        if budget.limit is None or folder in budget.uncounted:
+            return
+        stored = Budget(None)
+        if not self.ledger.is_empty:
+            aside = replace(self.runtime, budget=stored, progress=Progress(quiet=True))
+            work(rehearsal := Engine(folder, aside, DryRun(aside.pool)))
+            for (spec, _), meter in rehearsal.ledger.by_shape.items():
+                budget.longest[spec] = max(budget.longest.get(spec, 0), meter.most_output)
+        budget.uncounted[folder] = stored.spent
 
     def submit(
         self,
@@ -195,6 +211,8 @@ class Engine:
             wait = 0.0
             for key, outcome in connection.executor.run(calls):
                 waiting = work.waiting[key]
+                if isinstance(outcome, Reply) and not self.dry_run:
+                    connection.watch(outcome)
                 if isinstance(outcome, Pending):
                     again.append((key, waiting.call))
                     wait = outcome.seconds

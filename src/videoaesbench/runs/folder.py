@@ -79,6 +79,15 @@ def keep_earlier(folder: Path, names: Iterable[str], label: str) -> Path:
     return staging.replace(folder / EARLIER / f"{number}-{label}")
 
 
+def copy_store(source: Path, folder: Path) -> None:
+    """Give a folder that has no replies those of another, so that none is paid for again."""
+    if (folder / REPLIES).exists() or (folder / INSTANCES).exists():
+        return  # Its hashes may stand for other weights.
+    for name in (INSTANCES, SPENT, REPLIES):
+        if (source / name).is_file():
+            shutil.copyfile(source / name, folder / name)
+
+
 def _empty_staging(folder: Path) -> Path:
     shutil.rmtree(folder / _STAGING, ignore_errors=True)
     (folder / _STAGING).mkdir(parents=True)

@@ -36,6 +36,7 @@ class Ledger:
         self._replies, self._spent = ReplyStore(folder / REPLIES), ReplyStore(folder / SPENT)
         self._counted: dict[str, Shape] = {}  # The calls of this run, by key.
         self._by_model: dict[str, Meter] = defaultdict(Meter)
+        self._checks: dict[str, Meter] = defaultdict(Meter)  # Of earlier commands, by spec.
         self._sent: dict[str, dict[str, Any]] = {}
 
     @property
@@ -55,7 +56,8 @@ class Ledger:
 
     def meters(self, who: Respondent, with_media: bool) -> list[Meter]:
         shapes = self.by_shape.items()
-        return [own for (spec, shape), own in shapes if (spec, shape[0]) == (who.spec, with_media)]
+        found = [own for (spec, shape), own in shapes if (spec, shape[0]) == (who.spec, with_media)]
+        return found if with_media else [*found, self._checks[who.spec]]
 
     def find(self, who: Respondent, key: str, call: Call) -> Record | None:
         """Count the call as one of this run's, and give its usable stored reply, if any."""
@@ -63,15 +65,17 @@ class Ledger:
         if key not in self._counted:
             self._counted[key] = shape_of(call)
             self.reused_calls += len(records)
-            for record in records:
-                self._count_reply(who, record)
-            for record in self._spent.find(key):
-                self._count(who, record)
-        return next((record for record in records if call.usable(record.reply)), None)
+            with self.budget.counting_store(self.folder):
+                for record in records:
+                    self._count_reply(who, record)
+                for record in self._spent.find(key):
+                    self._count(who, record)
+        return _first_usable(who, call, records)
 
-    def format_1_reply(self, key: str) -> Reply | None:
+    def format_1_reply(self, who: Respondent, key: str, call: Call) -> Reply | None:
         """Without counting it as this run's."""
-        return next((r.reply for r in self._replies.find(key) if r.format == 1), None)
+        record = _first_usable(who, call, [r for r in self._replies.find(key) if r.format == 1])
+        return record.reply if record else None
 
     def records(self, key: str) -> int:
         """How often this call has been paid for."""
@@ -100,7 +104,10 @@ class Ledger:
             self.budget.spent += record.cost
 
     def count_checks(self, key: str) -> None:
-        self.budget.spent += sum(record.cost or 0 for record in self._spent.find(key))
+        with self.budget.counting_store(self.folder):
+            for record in self._spent.find(key):
+                self.budget.spent += record.cost or 0
+                self._checks[record.model].add(record.reply, 0, None)
 
     def copy_to(self, folder: Path) -> None:
         """Let another folder resume this run."""
@@ -130,3 +137,18 @@ class Ledger:
             record = replace(record, cost=price(record.reply) if price else None)
         self.budget.spent += record.cost or 0
         self._by_model[record.model].add(record.reply, record.seconds, record.cost)
+
+
+def _first_usable(who: Respondent, call: Call, records: list[Record]) -> Record | None:
+    read = (_sifted(each) if each.format == 1 and who.model.billed else each for each in records)
+    return next((record for record in read if record and call.usable(record.reply)), None)
+
+
+def _sifted(record: Record) -> Record | None:
+    """Format 1 stored some of a service's faults as the model's replies."""
+    reply = record.reply
+    limit = reply.sent.get("max_tokens") or reply.sent.get("max_completion_tokens")
+    if limit and reply.output_tokens == limit:
+        return replace(record, reply=replace(reply, finish="cut_off"))
+    chose_silence = reply.finish == "stop" and reply.output_tokens and not reply.reasoning
+    return record if reply.text.strip() or chose_silence else None

@@ -67,22 +67,19 @@ class LiveExecutor:
             except VideoError as error:
                 outcomes.append(Failure(str(error), of_video=True))
                 continue
-            self._finish(Ticket(with_media(request, media), outcomes.append, view))
+            outcomes.append(self._sender.ask_alone(with_media(request, media), view))
         return outcomes
 
     def ask(self, keyed: Keyed, request: Request) -> Outcome:
         """Send one call, whose request has its media already."""
         outcomes: list[Outcome] = []
         self._use_workers().start()
-        self._finish(Ticket(request, outcomes.append, keyed[1].view, keyed))
-        return outcomes[0]
-
-    def _finish(self, ticket: Ticket) -> None:
-        self._sender.ready.append(ticket)
+        self._sender.ready.append(Ticket(request, outcomes.append, keyed[1].view, keyed))
         self._sender.advance()
         while self._sender.busy:
             self._sender.wait()
             self._sender.advance()
+        return outcomes[0]
 
     def _use_workers(self) -> Workers:
         workers = self._open_workers()

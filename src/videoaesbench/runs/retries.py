@@ -13,6 +13,7 @@ FIRST_WAIT, LONGEST_WAIT = 0.5, 30.0
 LONGEST_RETRY_AFTER = 600.0
 DEAD_SECONDS, DEAD_ERRORS = 10.0, 5  # Of nothing but errors, from a server that never answered.
 OUTAGE_SECONDS = 600.0  # How long to wait for one that has.
+RESTART_SECONDS = 2.0  # A server that was silent for so long may have loaded other weights.
 HOPELESS_REQUESTS = 20  # A model with no reply is no use after this many have failed for good.
 HOPELESS_REFUSALS = 3  # Or after this many errors that claim that nothing can work.
 
@@ -60,6 +61,7 @@ class Health:
         self.stopped: str | None = None
         self.reached = False  # Whether anything has come back since the command began.
         self.refusal: str | None = None  # The last error that said that no request can work.
+        self.restarts = 0
         self._errors = 0  # Since the last reply.
         self._silent_since = 0.0
         self._given_up: Counter[bool] = Counter()  # By whether the error was fatal.
@@ -73,6 +75,7 @@ class Health:
         self.stopped = self.stopped or reason
 
     def note_reply(self) -> None:
+        self.restarts += self.silent_seconds >= RESTART_SECONDS
         self.reached, self._errors = True, 0
 
     def note_error(self, error: CallError, others_in_flight: int) -> None:

@@ -33,6 +33,7 @@ class Ticket:
     view: View | None = None
     stored_as: tuple[str, Call] | None = None  # None for a check of the server.
     errors: Counter[Fault] = field(default_factory=Counter)
+    last_error: str | None = None
     cleared: bool = False  # The server was found healthy, so the next error is its own.
 
 
@@ -41,6 +42,7 @@ class _Flight:
     ticket: Ticket
     quote: Quote
     sent_at: float
+    measuring: bool = False  # It goes ahead of its ticket's own request.
 
 
 def checks_key(who: Respondent) -> str:
@@ -53,7 +55,8 @@ class Sender:
     def __init__(self, who: Respondent, ledger: Ledger, progress: Progress) -> None:
         self.events = Events()
         self.health = Health()
-        self.worst_case = WorstCase(who, partial(ledger.meters, who))
+        longest = ledger.budget.longest.get(who.spec, 0)
+        self.worst_case = WorstCase(who, partial(ledger.meters, who), longest)
         self.ready: deque[Ticket] = deque()
         self._who, self._ledger, self._progress = who, ledger, progress
         self._budget = ledger.budget
@@ -65,6 +68,7 @@ class Sender:
         self._in_doubt: list[tuple[Ticket, CallError]] = []
         self._last_good: Ticket | None = None
         self._check: Ticket | None = None
+        self._alone: Ticket | None = None
         self._notice_at = NOTICE_SECONDS
 
     def use(self, workers: Workers) -> None:
@@ -87,29 +91,54 @@ class Sender:
     def advance(self) -> None:
         """Start what may start, and end what never will."""
         self._expire()
-        while self.ready and not self.halted and self._has_room(self.ready[0]):
-            if not (quote := self._affordable(self.ready[0].request)):
+        while not self.halted and (ticket := self._next()) and self._has_room(ticket):
+            # Under a limit, each call that measures frames is quoted and sent by itself.
+            measuring = self._who.model.next_measuring(ticket.request) if self._capped else None
+            if measuring and any(flight.measuring for flight in self._flying.values()):
                 break
-            self._send(self.ready.popleft(), quote)
+            whole = bool(measuring) or ticket is self._alone  # Or it would not compare.
+            if not (quote := self._affordable(measuring or ticket.request, whole)):
+                break
+            self.ready.remove(ticket)
+            self._send(_Flight(ticket, quote, time.monotonic(), bool(measuring)))
         if cause := self.halted:
             waiting = [*self.ready, *self._resting, *(ticket for ticket, _ in self._in_doubt)]
             self.ready, self._resting, self._in_doubt = deque(), set(), []
             for ticket in waiting:
-                ticket.settle(Failure(cause, asked=bool(ticket.errors)))
+                own = None if self.health.stopped else ticket.last_error
+                ticket.settle(Failure(own or cause, asked=bool(ticket.errors)))
 
     def wait(self) -> None:
         """For one event, and briefly: calls time out, and on Windows Ctrl-C can't end a wait."""
         self.events.step(min(1, self._who.model.access.timeout / 4))
 
+    def ask_alone(self, request: Request, view: View | None) -> Outcome:
+        """Test the server while nothing else is in flight. The reply isn't stored."""
+        outcomes: list[Outcome] = []
+        self._alone = Ticket(replace(request, is_check=True), outcomes.append, view)
+        self.ready.append(self._alone)
+        self.advance()
+        while not outcomes:
+            self.wait()
+            if not outcomes:
+                self.advance()
+        self._alone = None
+        return outcomes[0]
+
+    def _next(self) -> Ticket | None:
+        if self._in_doubt:
+            return self._check if self._check in self.ready else None
+        if self._alone:
+            return self._alone if self._alone in self.ready and not self._flying else None
+        return self.ready[0] if self.ready else None
+
     def _has_room(self, ticket: Ticket) -> bool:
-        if self._in_doubt and ticket is not self._check:
-            return False
         running = len(self._flying) + len(self._overdue)
         # A request that is resting keeps its place, or an outage would use up every call's tries.
         places = running + (0 if ticket.errors or ticket is self._check else len(self._resting))
         return running < int(self._throttle.width) and places < self._throttle.widest
 
-    def _affordable(self, request: Request) -> Quote | None:
+    def _affordable(self, request: Request, whole: bool) -> Quote | None:
         if not self._capped:
             return Quote(request, Reply(""), 0)
         if self._flying and not self.worst_case.is_measured(request):
@@ -119,14 +148,14 @@ class Sender:
             return quote
         if self._flying:
             return None  # They will very likely leave most of what they hold.
-        shortened = self.worst_case.shortened(request, self._budget.left)
+        shortened = None if whole else self.worst_case.shortened(request, self._budget.left)
         if shortened is None and self._budget.outwait():
-            return self._affordable(request)
+            return self._affordable(request, whole)
         self._budget.exhausted = shortened is None
         return shortened
 
-    def _send(self, ticket: Ticket, quote: Quote) -> None:
-        flight = _Flight(ticket, quote, time.monotonic())
+    def _send(self, flight: _Flight) -> None:
+        ticket, quote = flight.ticket, flight.quote
         self._flying[id(flight)] = flight
         self._budget.reserved += quote.cost
         asking = in_background(partial(self._workers.ask, quote.request, ticket.view))
@@ -173,9 +202,14 @@ class Sender:
         ticket = flight.ticket
         if self._notice_at > NOTICE_SECONDS:
             self._progress.note(f"{self._who.spec} is answering again.")
-        self._notice_at, self._last_good = NOTICE_SECONDS, ticket
+        self._notice_at = NOTICE_SECONDS
         self.health.note_reply()
         self._throttle.widen()
+        if flight.measuring:
+            self._pay(flight, reply, usable=False)
+            self.ready.appendleft(ticket)
+            return
+        self._last_good = ticket
         if flight.quote.shortened and reply.finish == "cut_off":  # Our doing, not the model's.
             self._pay(flight, reply, usable=False)
             self._budget.exhausted = True
@@ -187,9 +221,9 @@ class Sender:
         ticket.settle(reply)
 
     def _pay(self, flight: _Flight, reply: Reply, usable: bool) -> None:
-        who, stored_as = self._who, flight.ticket.stored_as
+        who, stored_as = self._who, None if flight.measuring else flight.ticket.stored_as
         if self._capped and reply is not flight.quote.tokens:
-            self.worst_case.learn(flight.quote.request, reply)
+            self.worst_case.learn(flight.quote.request, reply, flight.measuring)
         key, id = (stored_as[0], stored_as[1].id) if stored_as else (checks_key(who), "check")
         seconds = round(time.monotonic() - flight.sent_at, 3)
         record = Record(key, id, who.spec, reply, seconds, who.price(reply) if who.price else None)
@@ -207,6 +241,7 @@ class Sender:
         if error.fault is Fault.RATE_LIMIT:
             self._throttle.narrow(flight.sent_at)
         ticket.errors[error.fault] += 1
+        ticket.last_error = error.message
         self.health.note_error(error, len(self._flying))
         self._show_outage(error)
         step = self.health.decide(error, ticket.errors[error.fault])
@@ -223,7 +258,7 @@ class Sender:
         def wake() -> None:
             if ticket in self._resting:
                 self._resting.remove(ticket)
-                self.ready.insert(bool(self.ready) and self.ready[0] is self._check, ticket)
+                self.ready.appendleft(ticket)
 
         self._resting.add(ticket)
         self.events.after(seconds, wake)
@@ -236,7 +271,7 @@ class Sender:
         """Hold every call back, and send again a request that worked."""
         self._in_doubt.append((ticket, error))
         if self._check is None and (good := self._last_good):
-            request = replace(good.request, max_tokens=FEWEST_REPLY_TOKENS)
+            request = replace(good.request, max_tokens=FEWEST_REPLY_TOKENS, is_check=True)
             self._check = Ticket(request, self._checked, good.view)
             self.ready.appendleft(self._check)
 

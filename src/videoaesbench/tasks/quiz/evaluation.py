@@ -34,7 +34,15 @@ class Evaluation:
     answers_usage: Usage = field(default_factory=Usage)
     audit: Sequence[AuditResult] = ()
     grades: dict[str, Grade] = field(default_factory=dict)
+    copied_from: Path | None = None  # The run whose stored replies it goes on from.
     engine: Engine = field(init=False)
+
+    def rehearse(self, audit_size: int, dry_engine: Engine) -> None:
+        """Go through every call, and leave this run as it is."""
+        copy = replace(self, grades={})
+        copy.engine = dry_engine
+        copy.ask(self.questions)
+        self.panel.audit(dry_engine, self.questions, audit_size)
 
     def start(self, engine: Engine, audit_size: int) -> None:
         """Finds a bad judge before any answer is paid for."""

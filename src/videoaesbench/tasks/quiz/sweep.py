@@ -1,8 +1,9 @@
 """Taking one or more runs on the same questions from start to finish."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import chain
 
 from videoaesbench.errors import InputError
@@ -14,6 +15,7 @@ from videoaesbench.runs.budget import Budget
 from videoaesbench.runs.config import ModelOptions, SetOptions
 from videoaesbench.runs.dry_run import CostEstimate, DryRun
 from videoaesbench.runs.engine import Engine
+from videoaesbench.runs.folder import copy_store
 from videoaesbench.runs.progress import Progress
 from videoaesbench.runs.respondents import Respondent
 from videoaesbench.runs.runtime import Runtime
@@ -76,9 +78,7 @@ def estimate_runs(
     """Sends nothing and writes nothing. Stored replies aren't counted again."""
     dry_run = DryRun(runtime.pool)
     for run in planned:
-        run.engine = Engine(run.folder, runtime, dry_run)
-        run.ask(run.questions)
-        run.panel.audit(run.engine, run.questions, config.audit)
+        run.rehearse(config.audit, Engine(run.folder, runtime, dry_run))
     return dry_run.estimate()
 
 
@@ -94,6 +94,9 @@ class Sweep:
 
     def conduct(self, save: Callable[[Evaluation, files.Run], None]) -> None:
         """`save` is called while the run's folder is still claimed."""
+        for run in self.runs if self.runtime.budget.limit is not None else ():
+            with suppress(InputError):  # The run itself will name what is wrong.
+                Engine(run.folder, self.runtime).foresee(partial(run.rehearse, self.config.audit))
         together = [run for run in self.runs if self.until_decided or _is_hosted(run)]
         for group in [together, *([run] for run in self.runs if run not in together)]:
             if group:
@@ -107,6 +110,8 @@ class Sweep:
                 with self._surviving(run):
                     claims.enter_context(files.claim(run.folder))
                     files.begin(run.folder, run.info)
+                    if run.copied_from:
+                        copy_store(run.copied_from, run.folder)
                     run.start(Engine(run.folder, self.runtime), self.config.audit)
             self._ask_in_rounds(group)
             for run in self._sound(group):
@@ -164,10 +169,9 @@ class Sweep:
         budget = self.runtime.budget
         if budget.limit is None:
             return 1
-        copies = [replace(run, grades={}) for run in self._sound(group)]
         try:
             cost = estimate_runs(
-                copies, self.config, replace(self.runtime, budget=Budget(None))
+                self._sound(group), self.config, replace(self.runtime, budget=Budget(None))
             ).cost
         except InputError:
             return 1  # The run itself will name what is wrong.
