@@ -87,13 +87,13 @@ def test_a_set_with_many_long_labels_of_its_own_fits_too(tmp_path):
     questions = [
         question(
             n,
-            dimension=f"Camera movement & framing_{n % 30}",
+            dimension=f"Camera & framing_{n % 30} ≥ Δ 通义 Wałęsa «é» 😀",
             extra={"edit": f"e{n % 7}", "strength": 1},
         )
         for n in range(60)
     ]
     runs = [run(tmp_path / str(n), 1 - n / 20, n, questions, model=MODELS[n]) for n in range(9)]
-    compile_all(exported(tmp_path, *runs))
+    compile_all(exported(tmp_path, *runs, rename={"model-0": "Ours-β 通义 \\input{x} 50% þ"}))
     compile_all(write_report(runs[0], out=tmp_path / "one.html").folder)
 
 

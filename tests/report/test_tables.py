@@ -111,6 +111,7 @@ def test_text_stays_text_in_every_format(text):
     latex = to_latex(table).split("\n", 1)[1].replace("\\\\", " ")
     ours = {"begin", "end", "centering", "caption", "toprule", "midrule", "bottomrule"}
     ours |= {"label", "fontsize", "selectfont", "setlength", "tabcolsep", "shortstack", "smallskip"}
+    ours |= {"ifdefined", "else", "fi"}
     assert all(c in ours or c.startswith("text") for c in re.findall(r"\\([a-z]+)", latex))
     assert not re.search(r"(?<!\\)[%#$_^~]", latex) and latex.count(" & ") == 2
 

@@ -36,7 +36,7 @@ def findings(comparison: Comparison) -> list[str]:
     controls = [_control(effect, shown) for effect in comparison.controls]
     slices, power = _slices(comparison), _power(comparison)
     general = [slices, power] if any(pair.real for pair in comparison.pairs) else [power, slices]
-    leading = [*gaps[:1], *judges[:1], *controls[:1], *gaps[1:2], *general]
+    leading = [*gaps[:1], *controls[:1], *gaps[1:2], *judges[:1], *general]
     return [*leading, *gaps[2:], *judges[1:], *controls[1:]]
 
 

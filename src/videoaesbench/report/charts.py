@@ -75,7 +75,7 @@ def _slices(comparison: Comparison, field: str) -> Chart:
 
 def inks_of(comparison: Comparison) -> Inks:
     """An ink for each of the best runs. More series than this can't be told apart."""
-    best = comparison.ranking[: len(SERIES)]
+    best = sorted(comparison.ranking, key=lambda own: bool(own.same_replies_as))[: len(SERIES)]
     return {entry.name: f"s{index}" for index, entry in enumerate(best)}
 
 

@@ -36,7 +36,7 @@ class Entry:
 
 @dataclass(frozen=True)
 class Contents:
-    entries: list[Entry]  # In the order given.
+    entries: list[Entry]  # In the order given, with those that stand apart last.
     comparison: Comparison | None  # None unless two runs have scored the same questions.
     lead: Entry  # The first that is compared. If no other has a score, the report is about it.
     apart: list[Entry]  # With scores, but on too few of the questions that are compared.
@@ -70,6 +70,7 @@ def contents_of(
         main = Section(tables, comparison_charts(comparison, ranked))
     official = {entry.scored.name for entry in entries if entry.run.info.data.official}
     paper = paper_tables(with_scores, official, comparison, reported)
+    entries.sort(key=lambda entry: entry.scored.name in outside)
     return Contents(entries, comparison, lead, apart, Section(main.tables | paper, main.charts))
 
 

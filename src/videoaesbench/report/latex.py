@@ -5,6 +5,7 @@ TeX doesn't wrap or split a table, so widths are estimated here, from Computer M
 
 import re
 import textwrap
+import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
@@ -17,6 +18,11 @@ _HEIGHT = 480  # For the rows and the caption.
 # The font's size, the space on each side of a cell, and the narrowest that text may be wrapped to.
 _STYLES = ((8, 4.0, _PAGE), (8, 2.5, 140), (7, 2.0, 60))
 
+_GREEK = "alpha beta gamma delta epsilon eta theta lambda mu pi rho sigma tau phi omega Delta"
+_MATHS = dict(zip("αβγδεηθλμπρστφωΔ", _GREEK.split(), strict=True))
+_MATHS |= {"≥": "geq", "≤": "leq", "≈": "approx", "→": "to"}
+# Letters that pdfLaTeX can't set without another package, and would stop at.
+_UNUSUAL = re.compile(r"[^\x00-\x7fÀ-ÏÑ-Ýß-ïñ-ýÿćčłńřśšźżžŁŠŽœŒ—\u2018\u2019“”…·°±§©£€]+")
 _ESCAPES = str.maketrans(
     {mark: f"\\{mark}" for mark in "&%$#_{}"}
     | {
@@ -32,6 +38,7 @@ _ESCAPES = str.maketrans(
         "*": "{*}",
         "–": "--",
     }
+    | {sign: f"$\\{name}$" for sign, name in _MATHS.items()}
 )
 _EMPHASIS = {"best": "\\textbf{{{}}}", "tied": "\\underline{{{}}}", None: "{}"}
 
@@ -61,7 +68,18 @@ def to_latex(table: Table) -> str:
 
 
 def _escape(text: str) -> str:
-    return one_line(text, 4000).translate(_ESCAPES)
+    return _as_tex(one_line(text, 4000))
+
+
+def _as_tex(text: str) -> str:
+    """XeLaTeX and LuaLaTeX get every letter, and pdfLaTeX a plain stand-in for those it lacks."""
+
+    def by_engine(found: re.Match[str]) -> str:
+        bare = (unicodedata.normalize("NFD", letter)[0] for letter in found[0])
+        plain = "".join(own if own.isascii() and own.isalpha() else "?" for own in bare)
+        return f"\\ifdefined\\Umathchar {found[0]}\\else {plain}\\fi{{}}"
+
+    return _UNUSUAL.sub(by_engine, text.translate(_ESCAPES))
 
 
 def _width(text: str, font: int) -> float:
@@ -169,7 +187,7 @@ def _float(
 def _wrapping(text: str) -> str:
     """Ragged, since names can't be justified, and with places to break inside long words."""
     text = re.sub(r"[^\s_/-]{14,}", lambda word: "\n".join(textwrap.wrap(word[0], 7)), text)
-    text = re.sub(r"[_/]", "\\g<0>\n", text).translate(_ESCAPES)
+    text = _as_tex(re.sub(r"[_/]", "\\g<0>\n", text))
     return "\\rightskip=0pt plus 1fil " + text.replace("\n", "\\allowbreak{}")
 
 

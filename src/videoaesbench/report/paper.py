@@ -52,11 +52,12 @@ class _Paper:
         for run in self.runs:
             if run.set_name != first.set_name:
                 marks[run.name] = f"on {run.set_name}"
-            elif not on_one_set([first, run]) and (
-                common_questions([first, run]).changed
-                or not (first.summary.subset or run.summary.subset or _ids(first) == _ids(run))
-            ):
-                marks[run.name] = "on another version of the set"
+            elif not on_one_set([first, run]):
+                whole = not (first.summary.subset or run.summary.subset)
+                if common_questions([first, run]).changed or (whole and _ids(run) - _ids(first)):
+                    marks[run.name] = "on another version of the set"
+                elif whole and _ids(run) < _ids(first):  # As a slice in format 1, or a cut file.
+                    marks[run.name] = f"subset, {len(run.questions):,} of {len(first.questions):,}"
         return marks
 
 

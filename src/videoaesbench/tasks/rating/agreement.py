@@ -145,7 +145,8 @@ def measure_agreement(
             scores[criterion][name] = {v: theirs[m] for v, m in matches.items() if m in theirs}
         unmatched[name] = _unmatched(labels, candidate.scores, matches, list(shared.values()))
         rated[name] = {v: candidate.rated[m] for v, m in matches.items() if candidate.rated}
-        notes += _notes(candidate, matches, unmatched[name], shared)
+        notes += _notes(candidate, matches, shared)
+    notes += _left_out(unmatched)
     if candidates:
         by_models = sorted(scores.items(), key=lambda item: -len(item[1]))
         scores = {criterion: models for criterion, models in by_models if models}
@@ -207,7 +208,7 @@ def _nothing_in_common(labels: Labels, model: ModelScores) -> InputError:
 
 
 def _notes(
-    candidate: Candidate, matches: Mapping[str, str], left: Unmatched, shared: Mapping[str, str]
+    candidate: Candidate, matches: Mapping[str, str], shared: Mapping[str, str]
 ) -> Iterator[str]:
     name = candidate.scores.name
     if stand_ins := [criterion for criterion, own in shared.items() if criterion != own]:
@@ -217,10 +218,19 @@ def _notes(
         if ours and theirs and ours.casefold() != theirs.casefold():
             yield f"Names were matched across folders: {video} is taken to be {own} of {name}."
             break
-    for videos, what in (
-        (left.not_rated, f"labelled, with no single match in {name}"),
-        (left.no_score, f"labelled, but without a score from {name}"),
-        (left.not_labelled, f"in {name}, with no label"),
-    ):
-        if videos:
-            yield f"Left out, {plural(len(videos), 'video')} {what}: {listing(videos, 5)}."
+
+
+def _left_out(unmatched: Mapping[str, Unmatched]) -> Iterator[str]:
+    """Models that lack the same videos share a sentence."""
+    models: dict[tuple[str, tuple[str, ...]], list[str]] = {}
+    for name, left in unmatched.items():
+        for videos, what in (
+            (left.not_rated, "labelled, with no single match in {}"),
+            (left.no_score, "labelled, but without a score from {}"),
+            (left.not_labelled, "in {}, with no label"),
+        ):
+            if videos:
+                models.setdefault((what, tuple(videos)), []).append(name)
+    for (what, videos), names in models.items():
+        count = plural(len(videos), "video")
+        yield f"Left out, {count} {what.format(listing(names))}: {listing(videos, 5)}."

@@ -30,7 +30,7 @@ class RatingTask:
         return RatedVideo(
             rating.scores,
             rating.reasons,
-            rating.problems,
+            {name: why.removeprefix(f"{video.path}: ") for name, why in rating.problems.items()},
             video=video.name,
             group=video.group,
             prompt=video.prompt,
