@@ -81,6 +81,11 @@ def _open(given: Rated) -> tuple[Path, Candidate]:
         if not path.is_dir():
             return path, Candidate(read_model_scores(path, path.stem))
         if not holds_ratings(path):
+            if not (path / TABLE).exists():
+                raise InputError(
+                    f"{given} holds no ratings. Finish its `rate`, or for a folder of videos give "
+                    "--videos and --model."
+                )
             return path, Candidate(read_model_scores(path / TABLE, path.name))
         given = read_ratings(path)
     return given.folder.absolute(), Candidate.of(given, given.info.name)

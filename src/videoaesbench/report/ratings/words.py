@@ -1,6 +1,6 @@
 """Ratings and agreement in sentences and tables."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from videoaesbench.analysis.intervals import Estimate
 from videoaesbench.analysis.ratings.agreement import CriterionAgreement, Figures
@@ -156,11 +156,18 @@ def standings(found: CriterionAgreement) -> dict[str, Figures]:
     return {model.name: model.figures for model in found.models} | people
 
 
+def _shortened(names: Collection[str]) -> list[str]:
+    """Specs without their owner or server, if that still tells them apart."""
+    short = [name.partition("@")[0].rstrip("/").rpartition("/")[2] for name in names]
+    return short if len(set(short) - {""}) == len(names) else list(names)
+
+
 def _figures_table(
     key: str, heading: str, first: str, rows: Mapping[str, Figures], decimals: int
 ) -> Table:
     columns = [Column(first), *(Column(FIGURES[name]) for name in next(iter(rows.values()), ()))]
-    cells = [[name, *(shown(e, decimals) for e in own.values())] for name, own in rows.items()]
+    named = zip(_shortened(rows), rows.values(), strict=True)
+    cells = [[name, *(shown(e, decimals) for e in own.values())] for name, own in named]
     return Table(key, heading, columns, cells)
 
 
@@ -188,5 +195,5 @@ def dimensions_table(agreement: Agreement) -> Table:
         [title(name), *(shown(own[n][key], decimals) if n in own else None for n in names)]
         for name, own in by_dimension.items()
     ]
-    columns = [Column("Dimension"), *map(Column, names)]
+    columns = [Column("Dimension"), *map(Column, _shortened(names))]
     return Table("dimensions", f"{FIGURES[key]} on each dimension", columns, rows)
