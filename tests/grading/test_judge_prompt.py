@@ -133,3 +133,39 @@ def test_the_audit_never_expects_0_for_a_questions_own_reference():
 
     assert len(cases) == 20
     assert all((case.reply == case.question.answer) == (case.expected == 2) for case in cases)
+
+
+@pytest.mark.parametrize(
+    ("reply", "points"),
+    [
+        ("1 - partly right", 1),
+        ("Score: 1\nReason: it is closer to score 0 than score 2.", 1),
+        (
+            "Score: 1\nReason: It lacks the haze needed for Score: 2.",
+            1,
+        ),
+        ("Score: 1\nReason: Score 2 is reserved for full answers.", 1),
+        ("| Score | 1 |", 1),
+        ("[RESULT] 1", 1),
+        ("Score: 1 (maybe 2)", None),
+        ("Score: 1, or maybe 2", None),
+        ("Score: 1 and 2", None),
+        ("Score: 1?", None),
+        ("Score:\n1. The reply names the haze.\n2. It misses the tone.", None),
+        ("Score: 2 (on a scale of 1 to 5)", None),
+        ("Score: 1 of 5", None),
+        ("Score: 1 and 2 points are missing", 1),
+        ("Score: 1 of 2", 1),
+        ("Score: 2 (on a scale of 0 to 2)", 2),
+        ("Score: 1\nOn balance I give it a 2.", None),
+        ("Score: 1\nThe score is 2.", None),
+        ("Score: 1\nActually, score 2.", 2),
+        ("Key points:\n1. haze\n2. tone\nScore: 2", 2),
+        ("Points:\n1. haze\nScore: 2", 2),
+        ("Points: 1. haze 2. tone. Score: 2", 2),
+        ("1: the haze is named.\n2: the tone is named.\nScore: 2", 2),
+        ("Is it complete? Yes. Score: 2", 2),
+    ],
+)
+def test_hedges_other_scales_and_scores_named_in_the_reason(reply, points):
+    assert read_verdict(reply) == points

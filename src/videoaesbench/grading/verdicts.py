@@ -10,24 +10,27 @@ from videoaesbench.grading.reading.reasoning import REVISES
 
 _NAME = r"(?:(?:final|overall|my)[ _])?(?:score|rating|grade|verdict|得分|评分|分数)"
 _FIELD = re.compile(rf"""(?i)["']({_NAME})["']\s*:|<(score)>""")
-_NUMBER = (
-    r"-?\d++(?:[.,]\d++)?"
-    r"(?:[ ]?(?:[-/~]|,?[ ]?or|to|\(?out[ ]of|,(?=[ ]\d\b[,. ]+or))[ ]?\d++)*+"
-)
+# A number with whatever makes it a range, a hedge or a mark on another scale.
+_NUMBER = r"""-?\d++(?:[.,]\d++)?
+    (?: (?: \ ?[-/~] | ,(?=\ \d\b[,. ]+or) | \ to | \ and(?=\ \d(?!\ ?\w))
+          | [,\ (]* (?:\ ?(?:or|maybe|perhaps|possibly|arguably)(?:\ a)?)+
+          | \ ?\(?(?:(?:out\ )?of|on\ a\ scale\ (?:of|from)\ \d\ ?(?:to|-)) ) \ ?\d++ | \? )*+"""
 _SCORE = re.compile(
-    rf"""(?xm) (?: (?<![a-z]){_NAME} (?:\ ?\(0[-,\ 12or]+\))? (?: \ ?[:=\n] | \ is:? | \ - | \  )
+    rf"""(?xm) (?: (?<![a-z]){_NAME} (?:\ ?\(0[-,\ 12or]+\))?
+            (?: \ ?[:=|\n] | \ is:? | \ - | (?P<named>\ ) )
         | (?P<prose> \b(?:deserves|earns|gets|merits|receives|warrants)(?:\ a)?(?:\ score\ of)?
           | \bi(?:'d|'ll|\ would|\ will)?\ (?:give|award|assign|rate|score)
             (?:\ it|\ th(?:is|e)(?:\ reply|\ answer)?)? (?:\ an?)? (?:\ score\ of)? )
-        | [{TAG}{BOX}{JSON}] | ^(?=[(\[]?{_NUMBER}[)\].]?$) )
-    [\s(\[{TAG}{BOX}]*+ (?P<number>{_NUMBER}) (?![a-z%])
+        | [{TAG}{BOX}{JSON}] | \[result\] | ^(?=[(\[]?{_NUMBER}[)\].]?$) | \A(?=\d\ -\ ) )
+    [\s(\[{TAG}{BOX}]*+ (?P<number>{_NUMBER}) (?![a-z%]) (?!(?<=\n1)\.\ .*\n2\.\ )
     (?(prose) (?!\ (?!points?\b|because|for|as|since)[a-z]) )"""
 )
-_ON_THE_SCALE = re.compile(r"([012])(?:\.0+)?(?: ?(?:/|\(?out of) ?2)?")
+_ON_THE_SCALE = re.compile(r"([012])(?:\.0+)?(?: ?\(?(?:/|(?:out )?of|on a scale \w+ 0\D+) ?2)?")
 # In the words that lead up to a score, these show that it is denied, imagined or only quoted.
 _NOT_GIVEN = re.compile(
     r"""(?x) \b(?: if | unless | had\ it | (?<!\bi\ )(?:would|could|might) )\b [^;]{0,60} \Z
-    | (?: n't | \b(?:not|cannot|never|than|instead\ of|short\ of|for\ a|to\ (?:get|earn|reach)
+    | (?: n't | \b(?:not|cannot|never|than|instead\ of|short\ of|for\ a|(?:needed|required)\ for
+        |to\ (?:get|earn|reach)
         |says?|said|writes?|wrote|claim\w*|ask\w*|request\w*|demand\w*|orders?|tells?|ends\ with
         |contains?|includes?|quot\w+) ) (?:\ [\w']+){0,4} \ \Z"""
 )
@@ -43,6 +46,7 @@ class _Score:
     start: int
     end: int
     heads_line: bool
+    in_passing: bool  # A "score 2" inside a sentence.
 
 
 def read_verdict(text: str) -> int | None:
@@ -67,7 +71,7 @@ def scores_given(text: str) -> set[int | None]:
             standing = [score]
         elif score.heads_line:  # It outranks what was said in passing before it.
             standing = [*(earlier for earlier in standing if earlier.heads_line), score]
-        else:
+        elif not (score.in_passing and standing and standing[-1].heads_line):
             standing.append(score)
     return {score.points for score in standing}
 
@@ -81,4 +85,5 @@ def _scores(plain: str) -> Iterator[_Score]:
         on_scale = _ON_THE_SCALE.fullmatch(match["number"])
         if on_scale or not match["prose"]:
             heads_line = not before.rpartition("\n")[2].strip(f"-([ {TAG}{BOX}")
-            yield _Score(int(on_scale[1]) if on_scale else None, *match.span(), heads_line)
+            points = int(on_scale[1]) if on_scale else None
+            yield _Score(points, *match.span(), heads_line, bool(match["named"]))

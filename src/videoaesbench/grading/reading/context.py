@@ -35,7 +35,7 @@ class Context:
     # It follows "and so is", and shares the verdict before it.
     likewise = _sentence(cues.LIKEWISE)
     drawn_above = _before(cues.DRAWN_ABOVE)
-    under_heading = _before(cues.HEADING)
+    taken_up = _sentence(cues.TAKEN_UP)
     denied = _after(cues.DENIED)
     # It "is wrong", which is more than to be absent from the video.
     called_wrong = _after(cues.CALLED_WRONG)

@@ -71,7 +71,8 @@ OF_THE_STATEMENT = _cue(
 )
 CORRECTED = _cue(
     rf"""(?: \b(?:actually|wait|correction|edit(?=:)|sorry|i_meant?|make_that|on_second_thoughts?
-        |on_reflection|scratch_that) | 更正 | 不对 | 应该是 ) [.!]*+
+        |on_reflection|scratch_that) | (?:@\.\.\.|@_-)_?no(?=,)
+        | 更正 | 不对 | 应该是 ) [.!]*+
     (?: [\s,:-] | no\b[.!]? | i_think\b | it's | it_{_IS} | 应该是 )*+ {_FILLER}"""
 )
 # Each of these that fits makes a stated answer less than a flat statement.
@@ -87,6 +88,7 @@ LIMITED = _cue(
     (?!_(?:this|these|its|sure|general|the_(?:video|clip|question|given|whole))\b)"""
 )
 ONE_OF_SEVERAL = _cue(rf"\ban?_(?:[\w-]+_){{0,3}}{_NOUN}_{_IS}|\b(?:format|template)\b.*answer")
+TURNS = _cue(r"[.!?\n]_?(?:but|however|yet)\b")
 LABEL = _cue(rf"(?:answers?|答案)_?[:\n]{_FILLER}")
 SUGGESTED = _cue(
     rf"""(?: \b(?: it's | (?<!options_)(?<!choices_){_IS} | i_(?:think|believe|guess) | match(?:es)?
@@ -169,8 +171,8 @@ SEEN = _cue(
 UNSEEN = _cue(
     rf"""@{_ASIDE}_(?:never\b|{_IS}_{_ADVERBS}(?:missing|lacking|unused|nowhere
         |the_(?:only_)?\w+_(?:that_|which_)?(?:\w+_)?(?:not|missing|absent|\w+n't)))
-    | (?:(?:not|n't|never)_(?:use|show|contain|feature|have|include)s?|(?:is|are)_no|lacks|except
-        |but_not)_(?:an?_|any_)?@"""
+    | (?:(?:not|n't|never)_(?:use|show|contain|feature|have|include|see|find)s?|lacks|avoids|except
+        |(?:is|are|with|see)_no|but_not)_(?:an?_|any_)?@"""
 )
 AS_AN_ANSWER = _cue(r"[^.\n@]*?(?:correct|right\b|wrong|answer|ruled_out|eliminated)")
 
@@ -187,8 +189,13 @@ SUPPOSED = _cue(
 # The answer is another than the reply's own.
 NOT_OWN = _cue(
     rf"""\b(?:second|next|another|other|alternative|initial|original|previous|tempting|obvious|naive
-        |common|backup|runner-up)[_-](?:possible_|likely_|plausible_)?\Z
+        |common|backup|runner-up)[_-](?:possible_|likely_|plausible_)?(?:{_NOUN}_{_IS}_)?\Z
     | \b(?:e\.g\.?|for_example|such_as)[\n{TAG}]*{_FILLER}"""
+)
+# It is only taken up, to be weighed.
+TAKEN_UP = _cue(
+    r"""(?:\b(?:consider|(?:check|look)(?:ing)?_(?:for|at)|(?:start|begin|compare)_with|(?:turn|on)_to)
+    |^_?(?:now|next)(?:_for)?,?)_(?:@,_)?\Z"""
 )
 CONCEDED = _cue(r"^_?(?:while|although|though)\b[^,]*\Z")
 OTHER_NAME = _cue(r"\b(?:plan|video|clip|frame|camera|point|angle|type|figure|vitamin)_\Z")
@@ -213,9 +220,13 @@ REFUSES = _cue(
 # The end of a reply that stops in the middle of a sentence.
 TRAILS_OFF = _cue(
     r"""(?: \.\.\. | [,:(] | \b(?:the|an?|and|or|but|of|to|with|because|which|that|would|is|are)
-    | [a-z@)][.!?:]\s[^.!?]*(?:[a-z]+_){2}[a-z]+ )\Z"""
+    | [a-z@)][.!?:]\s[^.!?]*(?:[a-z]+_){2}[a-z]+
+    | [a-z][.!?]\s@_(?:[a-z]+ly|often|can|could|might) )\Z"""
 )
-GOES_THROUGH = _cue(r"\b(?:each|through|in_turn|let(?:'s|_me)_[\w_]+options)\b.*\n.{0,4}\Z")
+GOES_THROUGH = _cue(
+    r"""\b(?:each|through|in_turn)\b.*\n.{0,4}\Z
+    | \b(?:let(?:'s|_me|_us)|need_to|i(?:'ll|_will)|analysis_of)_[\w_]*\b(?:options|each)\b"""
+)
 
 # The layout of sentences and lists.
 SENTENCE_END = _cue(r"(?<!e\.g)(?<!i\.e)[.!?](?=\s)|[\n。]")
@@ -243,7 +254,6 @@ ITEM_VERDICT = _cue(
       (?=_?(?:[-.,;:!()|\n。{_TICKS}{_CROSSES}]|\Z|because|since|as\b|here))"""
 )
 ITEM_DOUBT = _cue(r"\b(?:not|no|none|never|would|absent|lacks?)\b|n't|没有|不")
-HEADING = _cue(r"\n[^\n@]*+(?<=:)\n[-_]*\Z")
 # A heading over the options that a reply turns down.
 REJECTING_HEADING = _cue(
     r"""(?:\A|\n)[^\n@]*?

@@ -13,16 +13,22 @@ from videoaesbench.questions.question import LETTERS
 _STOPS = re.compile(rf"[^\n{cues.HOLE}]{{0,{REACH}}}?(?:[.!。\n]|\b(?:because|since)\b|因为)")
 _PROSE = re.compile(r"[.。\n]\s?(?:[a-z']+[ ,:]+[a-z]|[\u4e00-\u9fff]{2})|,? (?:because|since) ")
 _EXPLAINS = re.compile(r", \w+ \w")
+_HEADING = re.compile(r"(?::|\boptions?\.)\n.{0,4}\Z")
+_UNSETTLED = re.compile(r"(?:[a-z,]|\bno[.!])\Z")
 _GOES_BACK = re.compile(r"\b(?:let me|let's|but|however|or)\b[^.\n]*\Z")
 
 
 def breaks_off(pick: Pick, outline: Outline, reply: str) -> bool:
     """Whether a reply stops while it weighs the options, though no service said that it was cut."""
-    if not pick.claims or pick.rule in ("tag", "box", "json", "declared", "correction"):
-        return outline.many and outline.text.endswith(f"{cues.HOLE} and")
+    if not pick.claims or pick.rule in ("tag", "box", "json"):
+        return False
     last, line = pick.claims[-1], reply.rpartition("\n")[2]
     context = last.context
-    if not context.after.strip(".") and _is_next_up(last, outline):
+    if _leaves_hanging(last, outline):
+        return True
+    if pick.rule in ("declared", "correction"):
+        return False
+    if _stops_mid_survey(pick, outline):
         return True
     unclosed = line.count("**") % 2 or line.count("(") > line.count(")")
     if not (unclosed or cues.TRAILS_OFF.search(outline.text[-2 * REACH :])):
@@ -35,22 +41,44 @@ def breaks_off(pick: Pick, outline: Outline, reply: str) -> bool:
     return outline.many or (weighed and not last.verdict)
 
 
-def _is_next_up(last: Claim, outline: Outline) -> bool:
-    """Whether its turn has only just come, in a walk through the options."""
+def _leaves_hanging(last: Claim, outline: Outline) -> bool:
+    """Whether an answer is followed by no more than "or", or by second thoughts that stop short."""
+    rest = outline.text[last.at + 1 :]
+    if rest in (" or", " and") or (outline.many and rest == "," and len(last.letters) == 1):
+        return True
+    if not rest and outline.plain.endswith(" is a"):  # The article, after sentences with capitals.
+        return ". " in outline.text and not outline.plain.islower()
+    _, *thoughts = RECONSIDERS.split(rest[-REACH:])
+    return bool(thoughts and _UNSETTLED.search(thoughts[-1]) and "yes" not in thoughts[-1])
+
+
+def _stops_mid_survey(pick: Pick, outline: Outline) -> bool:
+    """Whether a reply sets out to go through the options, and ends before the last of them."""
+    last = outline.claims[-1]
+    if outline.truth or (last.verdict and not outline.many):
+        return False
+    if last.verdict is None and last.context.taken_up:
+        return pick.rule == "only_mention" or not last.context.after.strip(".")
+    if not last.context.after and _follows_in_turn(last, outline):
+        return True
+    heads = [c for c in outline.claims if c.starts_line or c.context.starts_sentence]
+    firsts = [claim for claim in heads if claim.mention.letters == "A"]
+    if not firsts or last not in heads or last.mention.letters == LETTERS[outline.count - 1]:
+        return False
+    if last.mention.worded and last.context.ends_line and not _HEADING.search(last.context.before):
+        return False  # An answer on a line of its own, and not the first item under a heading.
+    rest = outline.text[last.at :]
+    ends_there = "\n" not in rest and not cues.CONCLUDES.search(rest)
+    in_turn = last is firsts[-1] or heads[-2].mention.letters + last.mention.letters in LETTERS
+    return ends_there and in_turn and bool(cues.GOES_THROUGH.search(firsts[-1].context.before))
+
+
+def _follows_in_turn(last: Claim, outline: Outline) -> bool:
+    """Whether it is the bare "Option C" after a sentence on "Option B"."""
     mention = last.mention
-    if mention.letters == "A" and not outline.truth:
-        is_item = mention.labelled or bool(last.context.after)
-        return is_item and bool(cues.GOES_THROUGH.search(last.context.before))
-    if last.context.sentence.lstrip().startswith(("next", "now")):
-        return mention.labelled and not last.context.after
     heads = [c.mention for c in outline.claims[:-1] if c.context.starts_sentence][-1:]
     follows = any(h.labelled and h.letters + mention.letters in LETTERS for h in heads)
-    return (
-        follows
-        and last.context.starts_sentence
-        and mention.labelled
-        and not (mention.worded or last.context.after)
-    )
+    return follows and last.context.starts_sentence and mention.labelled and not mention.worded
 
 
 def had_finished(pick: Pick, outline: Outline, reply: str) -> bool:

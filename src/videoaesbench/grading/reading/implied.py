@@ -150,7 +150,13 @@ def _is_named(claim: Claim, outline: Outline) -> bool:
         rest = context.after.rstrip(". ")
         in_last = len(rest) < REACH / 2 and not cues.SENTENCE_END.search(rest)
         return in_last and (not rest or context.sentence.endswith((" is ", " are ")))
-    return mention.worded
+    # To "Which is not used?", prose names what is used as readily as what is not.
+    return mention.worded and not (outline.negative and _describes(claim))
+
+
+def _describes(claim: Claim) -> bool:
+    context = claim.context
+    return not (context.suggested or context.concludes or cues.ITEM_DOUBT.search(context.after))
 
 
 def _is_explained(claim: Claim) -> bool:

@@ -33,7 +33,8 @@ _NONE = re.compile(
 )
 _ORDINALS = ["first", "second", "third", "fourth", "fifth", "sixth"]
 _POSITION = re.compile(
-    rf"(?ia)\b(?:the )?({'|'.join(_ORDINALS)}) (?:option|choice)\b|\b(?:option|choice) ([1-9])\b"
+    rf"(?ia)\b(?<!my )(?:the )?({'|'.join(_ORDINALS)}) (?:option|choice)\b"
+    r"|\b(?:option|choice) ([1-9])\b"
 )
 _LABEL_TO_WORDS = re.compile(r" ?[.:,、|-]? ?\(?(?:for )?(?i:an? |the )?")
 _WORDS_TO_LABEL = re.compile(r",? ?(?:- )?")

@@ -36,6 +36,7 @@ class Outline:
     ) -> None:
         """A `negative` question asks for what is missing or false."""
         self.plain = plain
+        self.negative = negative
         self.count = count  # Of the question's options.
         self.truth = kind is QuestionType.TRUE_FALSE
         self.many = kind is QuestionType.MULTIPLE_CHOICE
@@ -92,6 +93,10 @@ class Outline:
     def _favour_the_missing(self) -> None:
         """Turn verdicts on the video ("D is not used") into verdicts on the options."""
         denied = {c.mention.letters for c in self.claims if c.verdict is False}
+        ticked = {c.mention.letters for c in self.claims if c.verdict}
+        if not self.many and len(ticked) == 1 and len(denied) == self.count - 1 > 1:
+            return  # They are verdicts on the options already.
+        all_but_one = len(denied) == 1 < len(ticked) and not self.many
         for claim in self.claims:
             context = claim.context
             odd_one = not self.many and len(denied) == 1 and "answer" not in context.after[:25]
@@ -99,7 +104,7 @@ class Outline:
             absent = claim.verdict is False and not context.negated and of_video
             if absent or context.named_as_missing or context.unseen:
                 claim.verdict = True
-            elif cues.SEEN.match(context.after) and not context.declares:
+            elif (all_but_one or cues.SEEN.match(context.after)) and not context.declares:
                 claim.verdict = False
 
     def _excuse_the_missing_thing(self) -> None:
@@ -122,8 +127,7 @@ class Outline:
             context = claim.context
             if not (claim.starts_line or (context.ends_line and context.declares)):
                 continue
-            sums_up = (context.under_heading and context.ends_line) or context.drawn_above
-            sums_up = sums_up and claim is self.claims[-1]
+            sums_up = context.drawn_above and claim is self.claims[-1]
             afresh = not items or sums_up or context.under_rejecting_heading
             if afresh or not self._follows(items, claim):
                 items = []

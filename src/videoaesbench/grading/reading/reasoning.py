@@ -13,8 +13,8 @@ _TAG = (
     r"|(?:<\|end\|><\|start\|>assistant)?<\|channel\|>final<\|message\|>|assistantfinal"
 )
 RECONSIDERS = re.compile(
-    r"\b(?:wait|hmm+|reconsider\w*|on second thoughts?|on reflection|i was wrong|my mistake"
-    r"|looking again|actually(?=,))\b|等等"
+    r"\b(?:wait(?! (?:for|at|in|on|by|until|to)\b)|hmm+|reconsider\w*|on second thoughts?"
+    r"|on reflection|i was wrong|my mistake|looking again|actually(?=,))\b|等等"
 )
 # Between two answers, these let the second replace the first.
 REVISES = re.compile(

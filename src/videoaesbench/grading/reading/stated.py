@@ -51,7 +51,8 @@ def _replaces(new: Statement, held: Statement, outline: Outline) -> bool:
     if held.force <= Force.REMARK and new.force > held.force:
         return True
     since = outline.text[held.at : new.at]
-    return new.force > Force.ASIDE and bool(REVISES.search(since))
+    turns = new.force > held.force and cues.TURNS.search(since)
+    return new.force > Force.ASIDE and bool(turns or REVISES.search(since))
 
 
 def _is_next_box(first: Pick, second: Pick) -> bool:
@@ -143,7 +144,8 @@ def _declaration(claim: Claim, outline: Outline) -> str | None:
         drawn = context.concludes or RECONSIDERS.search(context.sentence)
         return "conclusion" if drawn and is_last else None
     sums_up = not outline.many or (len(mention.letters) > 1 and is_last)
-    drawn_last = claim.verdict and context.concludes and not context.added
+    backed = claim.verdict or (outline.truth and is_last and context.suggested and not mention.flaw)
+    drawn_last = backed and context.concludes and not context.added
     return "conclusion" if drawn_last and sums_up else None
 
 

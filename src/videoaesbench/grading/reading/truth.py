@@ -38,7 +38,10 @@ _YES_GOES_ON = re.compile(r"(?i) (?:it|the|this|there)\b")
 _OF_ITSELF = re.compile(
     r"(?i)[,.!]? I(?: can(?:not|'t)?|(?: am|'m) (?:un|not )?able to| do(?:n't| not)| have|'ve)?"
     r" (?:help|know|tell(?! that)|determine|answer|access|understand"
-    r"|(?:see|view|watch|review|receive|look)\w* (?:\w+ ){0,3}(?:video|clip|frames|images)(?! \w))"
+    r"|(?:see|view|watch|review|receive|look|analy[sz]|examin|check)\w* (?:\w+ ){0,3}"
+    r"(?:video|clip|frames|images|it|them)(?! \w))"
+    r"|[,.!]? I can[.!]"
+    r"|[,.!]? the (?:video|clip|frames|images) (?:is|are) (?:visible|available|attached)\b"
 )
 _GIVEN = re.compile(r"(?i)answer(?: is:?|:) \Z")
 _IT_IS_SO_THAT = re.compile(r"(?i)It(?: is|'s)(?: not|n't)? (?:true|false) (?:to say|that)\b")
