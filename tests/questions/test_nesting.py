@@ -71,6 +71,12 @@ def test_ids_from_a_mapping_are_no_videos():
         DARK | {"follow_up": WARM},
         {"a": [DARK], "b": [{"statement": "Warm?", "label": False}]},
         {"questions": ["Dark?", "Warm?"], "answers": ["Yes", "No"]},
+        {"question_1": "Dark?", "answer_1": "Yes", "question_2": "Warm?", "answer_2": "No"},
+        DARK | {"tf_question": "Warm?", "tf_answer": "No", "question_3": "", "answer_3": ""},
+        DARK | {"shot_size": [WARM]},
+        DARK | {"originality": [WARM], "subtitles": [{"text": "Who?"}]},
+        {"qa": json.dumps([DARK, WARM])},
+        {"a": [DARK], "b": [{"Q": "Warm?", "A": "No"}]},
         {"conversations": [{"value": text} for text in ("<video>\nDark?", "Yes", "Warm?", "No")]},
         {
             "clips": [
@@ -105,6 +111,43 @@ def test_what_is_no_question_among_questions_is_named(load):
         "set.json, row 3 at v1/a/3",
         "set.json, row 4 at v1/b/1",
     ]
+
+
+@pytest.mark.parametrize(
+    "others",
+    [
+        {"more": [{"ask": "Warm?", "truth": "No"}]},
+        {"more": [["Warm?", "No"]]},
+        {"more": {"Warm?": "No"}},
+        {"true_false": [{"text": "It is warm.", "holds": False}]},
+    ],
+)
+def test_questions_under_names_that_we_dont_know_are_problems(load, others):
+    found = load([{"video": "a", "light": [DARK]} | others])
+    assert len(found) == 1 and found.problems
+
+
+def test_a_field_may_go_by_two_names(load):
+    row = {"video": "a", "light": [DARK], "more": [{"ask": "Warm?", "truth": "No"}]}
+    found = load([row], fields={"question": "question,ask", "answer": "answer,truth"})
+    assert [q.answer for q in found.select()] == [True, False]
+
+
+def test_numbered_columns_are_a_question_each_unless_one_is_chosen(load):
+    text = "video,question 1,answer 1,question 2,answer 2\na,Dark?,Yes,Warm?,No\nb,Cold?,No,,\n"
+    assert [q.question for q in load(text, "set.csv").select()] == ["Dark?", "Warm?", "Cold?"]
+    first = load(text, "set.csv", fields={"question": "question 1", "answer": "answer 1"})
+    assert [q.question for q in first] == ["Dark?", "Cold?"]
+
+
+def test_a_models_answer_in_another_part_is_not_the_key(load):
+    parts = {"gt": {"answer": "Yes"}, "model": {"answer": "No"}}
+    assert load([{"video": "a", "question": "Dark?"} | parts])[0].answer is True
+
+
+def test_half_a_character_in_options_that_are_spelt_out(load):
+    row = {"video": "a", "question": "Which?", "options": '["x\\ud800", "y"]', "answer": "B"}
+    assert "half a character" in load([row]).problems[0]
 
 
 def test_a_long_list_beside_the_questions_is_not_copied_into_each(load):

@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-from videoaesbench.questions.demo import DEMO
 from videoaesbench.questions.open import Data, open_set
 from videoaesbench.questions.question_set import QuestionSet
 from videoaesbench.runs.config import SetOptions
@@ -21,8 +20,6 @@ def load_questions(data: Data = None, **options: object) -> QuestionSet:
 
 def whole_set(data: Data, options: SetOptions, need_videos: bool = True) -> QuestionSet:
     """Bad rows and all."""
-    if data == "demo":
-        return replace(open_set(DEMO), name="demo", origin="demo")
     return open_set(data, videos=options.videos, fields=options.fields, need_videos=need_videos)
 
 

@@ -13,6 +13,7 @@ from typing import Any
 from videoaesbench.text import one_line
 
 _NOT_A_WORD = re.compile(r"[\W_]+")
+_WHOLE_NUMBER = re.compile(r"(-?[0-9]{1,18})(?:\.0+)?")
 _QUOTED = re.compile(r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\"""")
 _NUMPY_ARRAY = re.compile(rf"\[(?:{_QUOTED.pattern})(?:\s+(?:{_QUOTED.pattern}))++\]")
 _PLACEHOLDERS = {"hidden", "n/a", "na", "#n/a", "<na>", "nan", "none", "null", "-"}
@@ -43,6 +44,8 @@ def is_placeholder(value: object) -> bool:
 
 def as_text(value: object) -> str:
     """Without what saving and pasting add, such as the point that turns 3 into 3.0."""
+    if isinstance(value, str) and value.isascii():  # Nearly always, and much the quickest.
+        return value.replace("\r\n", "\n").strip()
     if is_blank(value):
         return ""
     if isinstance(value, float) and value.is_integer():
@@ -52,7 +55,7 @@ def as_text(value: object) -> str:
 
 
 def as_number(value: object) -> int | None:
-    match = re.fullmatch(r"(-?[0-9]{1,18})(?:\.0+)?", as_text(value))
+    match = _WHOLE_NUMBER.fullmatch(as_text(value))
     return int(match[1]) if match else None
 
 
@@ -85,6 +88,8 @@ def _python_literal(text: str) -> Any:
 
 def as_json(value: object) -> Any:
     """The value as strict JSON can hold it: no bytes, dates, infinities or half characters."""
+    if isinstance(value, str):
+        return as_text(value).encode(errors="replace").decode()
     if hasattr(value, "tolist"):  # NumPy's arrays and numbers.
         value = value.tolist()
     if isinstance(value, Mapping):
@@ -95,7 +100,7 @@ def as_json(value: object) -> Any:
         return (int(value) if value.is_integer() else value) if math.isfinite(value) else None
     if value is None or isinstance(value, bytes):
         return None
-    return value if isinstance(value, int) else as_text(value).encode(errors="replace").decode()
+    return value if isinstance(value, int) else as_json(str(value))
 
 
 def quoted(value: object) -> str:

@@ -21,6 +21,7 @@ _MARK = re.compile(
     r"|([A-Za-z])(?:[.):：．、）]|\s+[-–]\s)\s*"
     r"|(\d\d?)[.)]\s+"
 )
+_SECOND_MARK = re.compile(r"[Bb2][)）\].:：．、]")
 _NO_OPTIONS = ("", "na", "nan", "none", "null")
 _FILLERS = ("N/A", "n/a", "NA", "NaN", "None", "none", "null", "-", "/")
 _HEADING = re.compile(r"\b(?:options|choices|candidates|选项)[:：]$", re.IGNORECASE)
@@ -126,6 +127,8 @@ def _complete(texts: Sequence[str]) -> tuple[str, ...]:
 
 def split_question(text: str) -> tuple[str, tuple[str, ...]]:
     """Take lettered options out of a question, whether they have a line each or share one."""
+    if not _SECOND_MARK.search(text):
+        return text, ()
     for start, letters in (
         (r"^[ \t]*+(?:[-*] )?", LETTERS),
         (r"^[ \t]*+", LETTERS.lower()),

@@ -12,7 +12,7 @@ from videoaesbench.questions.cells import as_text, fold, is_placeholder, listing
 from videoaesbench.questions.question import LETTERS, QUESTION_FIELDS
 from videoaesbench.questions.tables import DataTable
 from videoaesbench.questions.taxonomy import QuestionType
-from videoaesbench.questions.videos import VIDEO_SUFFIXES
+from videoaesbench.questions.videos import VIDEO_SUFFIXES, file_name
 
 # Names that can only mean the key. `answer` is sometimes a model's reply.
 CERTAIN_KEYS = (
@@ -28,7 +28,7 @@ _NAMES = {
     "video_id vid clip_id gif_name video_uid video_url image image_path 视频",
     "type": "question_type q_type type qa_type answer_type question_format format 题型",
     "question": "question question_text question_content query q prompt statement problem "
-    "instruction stem questions 问题 题目",
+    "instruction stem claim questions 问题 题目",
     "options": "options choices candidates option choice answer_options answer_choices answers "
     "选项",
     "answer": " ".join(CERTAIN_KEYS) + " answer ans reference_answer reference gold answer_idx "
@@ -101,7 +101,7 @@ def chosen_columns(table: DataTable, field: str, theirs: str) -> list[str]:
     if found := named(table.columns, [theirs]):
         return found[:1]
     group = [named(table.columns, [name.strip()])[:1] for name in theirs.split(",")]
-    if field == "options" and all(group):
+    if all(group):
         return [column for [column] in group]
     raise table.puzzled(f"it has no column {quoted(theirs)}", f"Correct --field {field}=COLUMN.")
 
@@ -128,23 +128,24 @@ def understand(table: DataTable, fields: Mapping[str, str]) -> Layout:
         for field, theirs in fields.items()
         if field in QUESTION_FIELDS
     }
-    if len(columns.get("options", [])) > 1:
-        option_columns, columns["options"] = columns["options"], []
-    else:
-        option_columns = [] if "options" in columns else _option_columns(table.columns)
+    option_columns: list[str] = []
 
     def free() -> list[str]:
         used = {column for group in (*columns.values(), option_columns) for column in group}
         return [column for column in table.columns if column not in used]
 
+    if len(columns.get("options", [])) > 1:
+        option_columns, columns["options"] = columns["options"], []
+    elif "options" not in columns:
+        option_columns = _option_columns(free())
     if _is_q_bench(table):
         columns.setdefault("options", named(free(), ["answers"]))
         keys = [name for name in NAMES["answer"] if name != "answer"]
         columns.setdefault("answer", best_columns(table, named(free(), keys)))
     for field in ("question", "answer", "options", "video", "id"):
         names = [field, *NAMES[field]] if own else NAMES[field]
-        if field not in columns:
-            columns[field] = best_columns(table, named(free(), names))
+        beside_q = ["a"] if field == "answer" and named(columns["question"], ["q"]) else []
+        columns.setdefault(field, best_columns(table, named(free(), names + beside_q)))
     if "id" not in fields and not own and _ids_name_videos(table, columns):
         columns["id"] = []
     for by_values, field in product((True, False), ("type", "dimension", "aspect", "source")):
@@ -183,7 +184,7 @@ def _is_q_bench(table: DataTable) -> bool:
 def _ids_name_videos(table: DataTable, columns: Mapping[str, Sequence[str]]) -> bool:
     """Whether the ids repeat because they are the videos' names."""
     ids = [as_text(row.first(columns["id"])) for row in table.rows]
-    files = (re.split(r"[/\\]", as_text(row.first(columns["video"])))[-1] for row in table.rows)
+    files = (file_name(as_text(row.first(columns["video"]))) for row in table.rows)
     return len(set(ids)) < len(ids) and all(
         name in (file, file.rpartition(".")[0]) for name, file in zip(ids, files, strict=True)
     )

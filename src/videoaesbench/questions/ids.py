@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from videoaesbench.questions.cells import as_text
 from videoaesbench.questions.columns import ENTRY, LEVEL, Layout
 from videoaesbench.questions.tables import DataTable
-from videoaesbench.questions.videos import VIDEO_SUFFIXES
+from videoaesbench.questions.videos import without_suffix
 
 
 def row_ids(table: DataTable, layout: Layout) -> list[str]:
@@ -31,8 +31,7 @@ def row_ids(table: DataTable, layout: Layout) -> list[str]:
 
 def scoped_id(scope: Sequence[object], name: str) -> str:
     """Such as "clip7_2", for question 2 of clip7.mp4."""
-    texts = [as_text(part) for part in scope]
-    stems = [t.rpartition(".")[0] if t.lower().endswith(VIDEO_SUFFIXES) else t for t in texts]
+    stems = [without_suffix(as_text(part)) for part in scope]
     return name and "_".join([*filter(None, stems), name])
 
 

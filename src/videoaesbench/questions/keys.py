@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from difflib import get_close_matches
+from functools import lru_cache
 from typing import Any
 
 from videoaesbench.questions.cells import as_number, as_text, as_truth, quoted, unpacked
@@ -28,7 +29,11 @@ def _plain(text: str) -> str:
 def as_letters(key: Any) -> tuple[str, ...] | None:
     """The letters of a key that is nothing but letters: "B", "(b)", "A, C", "AC" or a list."""
     key = unpacked(key)
-    text = " ".join(map(as_text, key)) if isinstance(key, list) else as_text(key)
+    return _letters_in(" ".join(map(as_text, key)) if isinstance(key, list) else as_text(key))
+
+
+@lru_cache(maxsize=4096)  # A file has few different keys.
+def _letters_in(text: str) -> tuple[str, ...] | None:
     text = unicodedata.normalize("NFKC", text)
     if re.fullmatch("[01](?: [01]){2,25}", text):  # A flag for each option.
         return tuple(c for c, flag in zip(LETTERS, text[::2], strict=False) if flag == "1") or None

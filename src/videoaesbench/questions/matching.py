@@ -1,6 +1,5 @@
 """Which question each row of a prediction file answers."""
 
-import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,7 +11,7 @@ from videoaesbench.questions.keys import as_letters
 from videoaesbench.questions.question import Question
 from videoaesbench.questions.question_set import QuestionSet
 from videoaesbench.questions.tables import DataTable, TableRow
-from videoaesbench.questions.videos import VIDEO_SUFFIXES, video_names
+from videoaesbench.questions.videos import file_name, video_names, without_suffix
 
 _POSITION_NAMES = ("index", "idx", "docid")
 
@@ -188,5 +187,4 @@ def _loose(name: str) -> str:
 
 
 def _stems(videos: Sequence[str]) -> tuple[str, ...]:
-    files = (re.split(r"[/\\]", name)[-1].casefold() for name in videos)
-    return tuple(f.rpartition(".")[0] if f.endswith(VIDEO_SUFFIXES) else f for f in files)
+    return tuple(without_suffix(file_name(name).casefold()) for name in videos)

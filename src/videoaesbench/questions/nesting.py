@@ -5,24 +5,38 @@ other fields of the objects around it, and the names on the way down as `level_1
 """
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import reduce
+from functools import lru_cache, reduce
 from itertools import zip_longest
 from operator import getitem
 from pathlib import Path
 from typing import Any, Self
 
-from videoaesbench.questions.cells import fold, is_blank
+from videoaesbench.questions.cells import fold, is_blank, unpacked
 from videoaesbench.questions.columns import CERTAIN_KEYS, ENTRY, LEVEL, NAMES, header_names
+from videoaesbench.questions.labels import FIELDS, known_label
 from videoaesbench.questions.question import QUESTION_FIELDS
-from videoaesbench.questions.tables import DOCUMENT, DataTable, TableRow, is_records, read_table
+from videoaesbench.questions.tables import (
+    DOCUMENT,
+    DataTable,
+    TableRow,
+    check_nesting,
+    is_records,
+    read_table,
+)
 
 # Names of a container that say nothing about the questions in it.
 _WRAPPER = re.compile("data|questions?|qas?|qapairs|items|rows|records|annotations|conversations")
 # Inside a question, these hold other questions only as its background.
-_BACKGROUND = re.compile("histor|previous|context|example|shot|orig|source|raw|translat|meta")
+_BACKGROUND = re.compile(
+    r"histor|previous|context|example|(?:few|\d|^)shots?$|translat|^(?:orig(?!inality)|source|raw|meta)"
+)
+_SPEECH = re.compile("subtit|dialog|transcri|caption|speech|asr")  # People in a video ask too.
+# One of several questions that lie side by side: question_2 and answer_2, or tf_question.
+_AFFIXED = re.compile(r"(.*?)(question|answer|option|choice)s?(.*)")
 # One of these marks a question. A "prompt" or a "label" alone may only describe a video.
 _CERTAIN = (
     *("question", "questions", "questiontext", "statement", "问题", "题目"),
@@ -50,16 +64,23 @@ class Unnester:
     """Knows a question by its fields' names, with those that --field adds."""
 
     def __init__(self, fields: Mapping[str, str]) -> None:
-        chosen = {fold(theirs): ours for ours, theirs in fields.items() if ours in QUESTION_FIELDS}
+        chosen = {
+            fold(name): ours
+            for ours in fields.keys() & QUESTION_FIELDS
+            for name in (fields[ours], *fields[ours].split(","))
+        }
         self._headers = header_names(fields)
         self._ours = {fold(name): ours for ours in QUESTION_FIELDS for name in NAMES[ours]} | chosen
         self._certain = {*_CERTAIN, *chosen}
+        self._picks_one = any(map(_group_of, chosen))  # As --field question=question_2 does.
         self._paths = [theirs for theirs in fields.values() if "." in theirs]
 
     def read(self, path: Path) -> DataTable:
         return self.flatten(read_table(path, self._headers, keep_whole=self._holds))
 
     def flatten(self, table: DataTable) -> DataTable:
+        if not (self._paths or self._nests(table)):
+            return table
         found = [
             (row, spot, value)
             for row in table.rows
@@ -77,6 +98,15 @@ class Unnester:
                 value = names | dict(spot.shared) | value
             rows.append(row if row.fault else TableRow.of(place, value))
         return replace(table, rows=rows)
+
+    def _nests(self, table: DataTable) -> bool:
+        """Most tables are flat but for their options and keys, and need no walk."""
+        for name in table.columns:
+            lists_parts = self._ours.get(fold(name)) in ("options", "answer")
+            values = map(_spelt_out, table.values(name))
+            if any(_is_container(v) or (isinstance(v, list) and not lists_parts) for v in values):
+                return True
+        return DOCUMENT in table.columns or any(map(_group_of, table.columns))
 
     def _inside(self, value: object, spot: _Spot) -> Iterator[tuple[_Spot, object]]:
         """Each question's own fields, or whatever stands where a question should."""
@@ -106,23 +136,48 @@ class Unnester:
     def _split(self, record: Record) -> tuple[dict[str, Any], dict[str, Any]]:
         """An object's own fields, with those of its parts, and its fields that hold questions."""
         nested = {name: value for name, value in record.items() if isinstance(value, list | dict)}
-        if nested and self._asks(record):  # Inside a question, only a whole one is another.
+        if asks := bool(nested) and self._asks(
+            record
+        ):  # Inside a question, only a whole one is another.
             names = [name for name in nested if not _BACKGROUND.search(fold(name))]
             inner = {name: nested[name] for name in names if self._holds(nested[name], whole=True)}
         else:
             inner = self._containers(nested)
-        own: dict[str, Any] = {}
-        for name, value in record.items():
-            if name in inner:
-                continue
-            if isinstance(value, dict) and any(fold(key) in self._ours for key in value):
-                own |= {key: part for key, part in value.items() if key not in record}
-            else:
-                own[name] = value
+        if inner or asks:  # What only looks like questions then gets named as a problem.
+            inner |= {n: value for n, value in nested.items() if self._resembles(n, value, asks)}
+        own = self._with_parts({name: value for name, value in record.items() if name not in inner})
         for path in self._paths:  # --field video=inputs.clip.id
             with suppress(LookupError, TypeError):
                 own.setdefault(path, reduce(getitem, path.split("."), record))
         return own, inner
+
+    def _with_parts(self, record: Record) -> dict[str, Any]:
+        """A part's fields count as the object's own. Where parts disagree, each is PART.FIELD."""
+        parts = {
+            name: value
+            for name, value in record.items()
+            if isinstance(value, dict) and any(fold(key) in self._ours for key in value)
+        }
+        own = {name: value for name, value in record.items() if name not in parts}
+        for name, part in parts.items():
+            for key in [key for key in part if key not in record]:
+                agreed = all(other.get(key, part[key]) == part[key] for other in parts.values())
+                own[key if agreed else f"{name}.{key}"] = part[key]
+        return own
+
+    def _resembles(self, name: str, value: list[Any] | dict[str, Any], in_question: bool) -> bool:
+        """Whether it holds questions under names that we don't know, by its name or its texts."""
+        name = fold(name)
+        known = self._ours.get(name, "question") != "question"
+        if known or _BACKGROUND.search(name) or _SPEECH.search(name):
+            return False
+        if isinstance(value, dict):
+            return bool(value) and all(map(_is_question, value))
+        if not (value and all(isinstance(item, list | dict) for item in value)):
+            return False
+        parts = (item.values() if isinstance(item, dict) else item for item in value)
+        named_so = not in_question and bool(known_label("type", name))
+        return named_so or all(any(map(_is_question, p)) for p in parts)
 
     def _containers(self, nested: Record) -> dict[str, Any]:
         holding = {name for name, value in nested.items() if self._holds(value)}
@@ -137,7 +192,9 @@ class Unnester:
         return {name: value for name, value in nested.items() if name in holding}
 
     def _as_objects(self, record: Record) -> Record:
-        """Turns of a conversation, and lists side by side, as an object for each question."""
+        """Turns of a conversation, and fields or lists side by side, as an object a question."""
+        record = {name: _spelt_out(value) for name, value in record.items()}
+        record = record if self._picks_one else _grouped(record)
         if is_records(turns := record.get("conversations")) and "value" in turns[0]:
             said = [turn.get("value") for turn in turns if turn.get("from") != "system"]
             pairs = [{"question": q, "answer": a} for q, a in zip_longest(said[::2], said[1::2])]
@@ -200,6 +257,43 @@ class Unnester:
             and not (ours == "question" and is_blank(value))
             for name, value in record.items()
         )
+
+
+def _spelt_out(cell: Any) -> Any:
+    """A table's cell may hold questions as JSON text."""
+    if isinstance(cell, str) and cell.startswith(("[{", "{")) and "question" in cell.lower():
+        with suppress(ValueError):
+            check_nesting(value := unpacked(cell))
+            return value
+    return cell
+
+
+@lru_cache(maxsize=4096)
+def _group_of(name: str) -> tuple[str, str] | None:
+    """The number or label that sets a field apart, and the field: ("2", "answer") for answer_2."""
+    if match := _AFFIXED.fullmatch(fold(name)):
+        group = match[1] + match[3]
+        if group.isdigit() or any(known_label(kind, group) for kind in FIELDS):
+            return group, match[2]
+    return None
+
+
+def _grouped(record: dict[str, Any]) -> dict[str, Any]:
+    """Gather question_2, answer_2 and options_2 into an object of their own."""
+    groups: dict[str, dict[str, str]] = defaultdict(dict)
+    for name in record:
+        if found := _group_of(name):
+            groups[found[0]][found[1]] = name
+    for group, names in groups.items():
+        if {"question", "answer"} <= names.keys():
+            fields = {ours: record.pop(name) for ours, name in names.items()}
+            if not all(map(is_blank, fields.values())):
+                record[group] = fields
+    return record
+
+
+def _is_question(text: object) -> bool:
+    return isinstance(text, str) and text.rstrip().endswith(("?", "？"))
 
 
 def _is_container(value: object) -> bool:

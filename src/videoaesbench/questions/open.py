@@ -10,6 +10,7 @@ from typing import Any
 from videoaesbench.errors import InputError
 from videoaesbench.questions.cells import quoted
 from videoaesbench.questions.columns import checked_fields
+from videoaesbench.questions.demo import DEMO
 from videoaesbench.questions.dimensions import as_labelled, hub_set_of
 from videoaesbench.questions.nesting import Unnester
 from videoaesbench.questions.question import Question
@@ -31,8 +32,8 @@ def open_set(
 ) -> QuestionSet:
     """The whole set, bad rows and all. `select` then refuses those, or leaves them out.
 
-    `data` is a file, "hf:OWNER/NAME[/FILE][@REVISION]", None for the official set, or a sequence
-    of questions or dictionaries. Only what can't be understood as a whole raises InputError.
+    `data` is a file, "hf:OWNER/NAME[/FILE][@REVISION]", "demo", None for the official set, or a
+    sequence of questions or dictionaries. Only what can't be read as a whole raises InputError.
 
     >>> open_set("questions.csv", videos="clips").select(["source=aigc"], sample=100)
     """
@@ -42,6 +43,8 @@ def open_set(
                 "this set is already loaded: give videos and fields to load_questions."
             )
         return data
+    if isinstance(data, str) and data == "demo":
+        return replace(open_set(DEMO), name="demo", origin="demo")
     fields = checked_fields(fields)
     given = _given_folders(Path(videos).expanduser()) if videos and need_videos else None
     if data is None or (isinstance(data, str) and data.startswith("hf:")):

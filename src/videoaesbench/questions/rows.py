@@ -15,6 +15,7 @@ from videoaesbench.questions.cells import (
     as_text,
     as_truth,
     fold,
+    is_blank,
     is_placeholder,
     quoted,
 )
@@ -25,7 +26,7 @@ from videoaesbench.questions.labels import SOME_CHOICE, known_label, label_text
 from videoaesbench.questions.question import LETTERS, QUESTION_FIELDS, Choice, Question
 from videoaesbench.questions.question_set import BadRow, QuestionSet
 from videoaesbench.questions.tables import DataTable, TableRow
-from videoaesbench.questions.taxonomy import ASPECT_OF, QuestionType
+from videoaesbench.questions.taxonomy import ASPECT_OF, SLICES, QuestionType
 from videoaesbench.questions.videos import is_still, video_names
 from videoaesbench.text import one_line
 
@@ -121,7 +122,7 @@ class _RowReader:
         for at, draft in drafts.items():
             if draft.letters or at not in choices:
                 with self._noting(at):
-                    questions.append(self._question(draft, several))
+                    questions.append(_whole_characters(self._question(draft, several)))
         return questions
 
     def meanings(self) -> dict[str, str]:
@@ -182,9 +183,6 @@ class _RowReader:
     def _draft(self, row: TableRow, name: str) -> _Draft:
         if row.fault:
             raise ValueError(row.fault)
-        for column, meaning in self._used.items():
-            if meaning != "video" and _has_half_character(row.cells.get(column)):
-                raise ValueError(f"its {meaning} has half a character (a lone surrogate)")
         text = self._cell(row, "question")
         if isinstance(text, list | dict):
             raise ValueError(f"the question {quoted(text)} is not text")
@@ -194,7 +192,8 @@ class _RowReader:
         label = self._type_label(row)
         text, options = self._text_and_options(row, _PLACEHOLDER.sub("", as_text(text)), label)
         if not text:
-            raise ValueError("it has no question")
+            fix = "If another field holds it, name both: --field question=ONE,OTHER"
+            raise ValueError(f"it has no question. {fix}")
         key = self._key(row, label, options.texts)
         if not videos and self.need_videos:
             raise ValueError("it names no video")
@@ -251,8 +250,8 @@ class _RowReader:
     def _question(self, draft: _Draft, several: bool) -> Question:
         extra = {
             f"original_{name}" if name in QUESTION_FIELDS else as_json(name): as_json(value)
-            for name in draft.row.cells
-            if name not in self._used and (value := draft.row.first([name])) is not None
+            for name, value in draft.row.cells.items()
+            if name not in self._used and not is_blank(value)
         }
         answer: Choice | str = draft.letters
         options = draft.options.texts
@@ -381,7 +380,10 @@ def _reference(key: Any, options: Sequence[str]) -> str:
     return as_text(key)
 
 
-def _has_half_character(value: object) -> bool:
-    if isinstance(value, list | dict):
-        return any(map(_has_half_character, value.values() if isinstance(value, dict) else value))
-    return isinstance(value, str) and bool(_SURROGATE.search(value))
+def _whole_characters(question: Question) -> Question:
+    """Half of a surrogate pair can't be sent or stored. A file's name may hold one, though."""
+    texts = {name: getattr(question, name) for name in ("id", "question", "answer", *SLICES)}
+    for name, text in [*texts.items(), *(("options", option) for option in question.options)]:
+        if isinstance(text, str) and not text.isascii() and _SURROGATE.search(text):
+            raise ValueError(f"its {name} has half a character (a lone surrogate)")
+    return question

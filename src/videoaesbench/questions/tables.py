@@ -113,7 +113,7 @@ def _bytes_of(path: Path) -> bytes:
 def table_of(records: Sequence[object], name: str) -> DataTable:
     """Rows that are already in memory, as dictionaries."""
     try:
-        _check_nesting(records)
+        check_nesting(records)
     except ValueError as error:
         raise InputError(f"{name}: {error}") from None
     plain = as_json(records)
@@ -129,14 +129,14 @@ def joined(shards: Sequence[DataTable]) -> DataTable:
     return DataTable(f"{len(shards)} shards", digest, rows)
 
 
-def _check_nesting(value: object, trail: tuple[object, ...] = ()) -> None:
+def check_nesting(value: object, trail: tuple[object, ...] = ()) -> None:
     if len(trail) > MAX_NESTING:
         start = quoted("/".join(map(str, trail[:3])))
         raise ValueError(f"the value at {start} is nested too deeply, past {MAX_NESTING} levels")
     if isinstance(value, list | dict):
         for name, item in value.items() if isinstance(value, dict) else enumerate(value, 1):
             if isinstance(item, list | dict):
-                _check_nesting(item, (*trail, name))
+                check_nesting(item, (*trail, name))
 
 
 def _rows(
@@ -177,7 +177,7 @@ def _json_rows(
             if not has_lines:
                 raise ValueError(f"not valid JSON: {error}") from None
         else:
-            _check_nesting(document)
+            check_nesting(document)
             if keep_whole(document):
                 yield TableRow("", {DOCUMENT: document})
             else:
@@ -193,7 +193,7 @@ def _json_rows(
 
 def _json_line(place: str, line: str, keep_whole: Callable[[object], bool]) -> TableRow:
     try:
-        _check_nesting(value := _JSON.decode(line))
+        check_nesting(value := _JSON.decode(line))
     except json.JSONDecodeError as error:
         return TableRow(place, {}, f"not valid JSON ({error.msg}): {quoted(line)}")
     except RecursionError:

@@ -59,6 +59,14 @@ def is_still(name: str) -> bool:
     return name.lower().endswith(_STILL_SUFFIXES) or name.startswith(_BASE64_STILLS)
 
 
+def file_name(name: str) -> str:
+    return name.replace("\\", "/").rpartition("/")[2]
+
+
+def without_suffix(name: str) -> str:
+    return name.rpartition(".")[0] if name.lower().endswith(VIDEO_SUFFIXES) else name
+
+
 def is_litter(part: str) -> bool:
     return part.startswith(".") or part == "__MACOSX"
 

@@ -2,11 +2,10 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from videoaesbench.errors import InputError
-from videoaesbench.questions.demo import DEMO
 from videoaesbench.questions.open import open_set
 from videoaesbench.questions.question import Question
 from videoaesbench.questions.question_set import QuestionSet
@@ -81,8 +80,6 @@ class Target:
         return self.reviews or folder.parent / f"{folder.name}-reviews"
 
     def read(self) -> QuestionSet:
-        if self.data == "demo":
-            return replace(open_set(DEMO), name="demo", origin="demo")
         return open_set(self.data, videos=self.options.videos, fields=self.options.fields)
 
     def select(self, questions: QuestionSet) -> QuestionSet:
