@@ -144,14 +144,14 @@ def test_a_dry_run_after_a_trial_uses_the_measured_tokens(data, service):
     assert "Total" in run_command("run", data, "--model", service.spec(), "--dry-run").stdout
 
 
-def bill_everything(service, input_tokens, output_tokens):
+def bill_everything(service, input_tokens, output_tokens, text="A"):
     """At $10 a million, with checks billed like questions and token limits ignored."""
     dollars = []
 
     def answer(seen):
         counts = input_tokens(seen), output_tokens(len(dollars))
         dollars.append(sum(counts) * 1e-5)
-        return Say("Score: 2" if seen.judging else "A", "stop", None, *counts)
+        return Say(text, "stop", None, *counts)
 
     service.behave = service.identify = service.measure = answer
     return dollars
@@ -187,6 +187,19 @@ def test_what_a_later_run_of_a_sweep_has_spent_counts_from_the_start(data, servi
         sweep(data, models, max_cost=0.5, control="blind")
 
     assert 0.4 < sum(dollars) <= 0.5
+
+
+@pytest.mark.parametrize(
+    ("words", "limit"),
+    [(["rate", "set"], 0.11), (["draft", "set/v0.mp4", "--out", "drafts.jsonl"], 0.16)],
+)
+def test_work_in_several_stages_keeps_to_the_limit_when_repeated(data, service, words, limit):
+    dollars = bill_everything(service, lambda seen: 1000, lambda call: 5, "good")
+
+    for _ in range(3):
+        run_command(*words, "--model", service.spec(), "--price", "10,10", "--max-cost", limit)
+
+    assert limit - 0.03 < sum(dollars) <= limit
 
 
 def test_a_large_system_prompt_does_not_make_every_call_look_dear(data, service):

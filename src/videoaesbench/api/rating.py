@@ -59,6 +59,13 @@ class RatingRun:
     task: RatingTask
     command: str
 
+    def foresee(self, runtime: Runtime) -> None:
+        """Count what it has stored toward a cost limit, before anything is sent."""
+        if runtime.budget.limit is not None:
+            Engine(self.folder, runtime).foresee(
+                lambda rehearsal: rate_videos(rehearsal, self.who, self.videos, self.task)
+            )
+
     def conduct(self, runtime: Runtime) -> Ratings:
         keeping.refuse_others_files(self.folder)
         with lock(self.folder):
@@ -121,6 +128,7 @@ def planning(
             command = shlex.join(["videoaesbench", *map(redact, [*words, *flags])])
             task = RatingTask(wanted, view, files)
             planned.append(RatingRun(folder, bool(config.out), who, videos, task, command))
+            planned[-1].foresee(runtime)
         yield planned, runtime
 
 

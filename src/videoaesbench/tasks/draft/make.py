@@ -75,16 +75,23 @@ def draft_questions(
         earlier = earlier_drafts(out, clips)
         wanted = {clip: _wanted(clip, notes.get(clip.path, ()), config, earlier) for clip in clips}
         to_caption = [clip for clip in clips if wanted[clip]]
-        captions, uncaptioned = engine.run(Captioning(view, notes), to_caption, who, "Captioning")
-        engine.require_a_reply()
-        orders = [
-            Order(id, clip, caption, form)
-            for clip, caption in captions.items()
-            for id, form in wanted[clip].items()
-        ]
-        filled, unwritten = engine.run(Drafting(), orders, who, "Writing")
-        drafts = earlier.drafts | _counterbalanced(filled, earlier.drafts, who.model, config.seed)
-        drafts, untried = _flagged(engine, who, drafts, filled)
+
+        def write_drafts(engine: Engine) -> tuple[dict[str, Question], list[str]]:
+            captioning = Captioning(view, notes)
+            captions, uncaptioned = engine.run(captioning, to_caption, who, "Captioning")
+            engine.require_a_reply()
+            orders = [
+                Order(id, clip, caption, form)
+                for clip, caption in captions.items()
+                for id, form in wanted[clip].items()
+            ]
+            filled, unwritten = engine.run(Drafting(), orders, who, "Writing")
+            new = _counterbalanced(filled, earlier.drafts, who.model, config.seed)
+            drafts, untried = _flagged(engine, who, earlier.drafts | new, filled)
+            return drafts, [*uncaptioned, *unwritten, *untried]
+
+        engine.foresee(write_drafts)
+        drafts, problems = write_drafts(engine)
         engine.confirm()
         if drafts:
             output.write(question_file(out, drafts.values(), Path))
@@ -95,8 +102,7 @@ def draft_questions(
         flagged=sum(bool(flags.flags_of(draft)) for draft in drafts.values()),
         by_type=dict(Counter(draft.type.value for draft in drafts.values())),
     )
-    problems = [*found.problems.values(), *uncaptioned, *unwritten, *untried]
-    return Written(out, counts, problems, engine.ledger.usage)
+    return Written(out, counts, [*found.problems.values(), *problems], engine.ledger.usage)
 
 
 def _wanted(
