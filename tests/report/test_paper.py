@@ -207,6 +207,7 @@ def test_the_users_own_reported_rows(tmp_path):
     for text, cause in [
         ("model,overall\na,high\n", "line 2, overall: 'high' is not a score"),
         ("model,overall\na,0.67\n", "in percent"),
+        ("model,T/F,Avg.\na,50,60\n", "name it overall"),
         ("model,year\na,2026\n", "a column of scores"),
     ]:
         theirs.write_text(text)

@@ -22,6 +22,7 @@ from videoaesbench.tasks.quiz.reslicing import narrowed, with_dimensions, with_v
 from videoaesbench.tasks.quiz.run import INFO, Run, has_results, read_info, runs_in
 
 Runs = RunLike | Iterable[RunLike]
+Where = str | Sequence[str] | None  # Each is FIELD=VALUE.
 
 
 @dataclass(frozen=True)
@@ -46,9 +47,9 @@ def _without_collecting() -> Iterator[None]:
 @_without_collecting()
 def compare(
     *runs: Runs,
-    where: str | Sequence[str] = (),
+    where: Where = None,
     labels: str | Path | None = None,
-    rename: Renames = (),
+    rename: Renames = None,
     fail_if_worse: bool = False,
 ) -> Comparison:
     """Rank runs, given as results or folders, on the questions that all of them scored.
@@ -75,9 +76,9 @@ def compare(
 def write_report(
     *runs: Runs,
     out: str | Path = REPORT,
-    where: str | Sequence[str] = (),
+    where: Where = None,
     labels: str | Path | None = None,
-    rename: Renames = (),
+    rename: Renames = None,
     published: str | Path | None = None,
     videos: str | Path | None = None,
 ) -> Report:
@@ -101,9 +102,7 @@ def write_report(
     return Report(page, folder, files)
 
 
-def _open(
-    given: Sequence[Runs], where: str | Sequence[str], labels: str | Path | None
-) -> list[Run]:
+def _open(given: Sequence[Runs], where: Where, labels: str | Path | None) -> list[Run]:
     found = list(_each_run(given))
     if not found:
         raise InputError(

@@ -40,7 +40,7 @@ def compare(
 
     try:
         comparison = comparing.compare(
-            runs, where=where or (), labels=labels, rename=rename or (), fail_if_worse=fail_if_worse
+            runs, where=where, labels=labels, rename=rename, fail_if_worse=fail_if_worse
         )
     except GateFailed as failed:
         show_results(failed.result, as_json)
@@ -73,9 +73,9 @@ def report(
     written = write_report(
         runs,
         out=out,
-        where=where or (),
+        where=where,
         labels=labels,
-        rename=rename or (),
+        rename=rename,
         published=published,
         videos=videos,
     )

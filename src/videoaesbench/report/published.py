@@ -36,6 +36,7 @@ PUBLISHED = (
 )
 
 _NAMES = ("model", "name", "method")
+_MEANS = ("avg", "average", "mean", "total", "all", "accuracy", "acc", "score")
 
 
 def read_reported(path: Path) -> list[Reported]:
@@ -55,6 +56,12 @@ def read_reported(path: Path) -> list[Reported]:
         )
     if len(set(measures.values())) < len(measures):
         raise table.puzzled("two columns hold the same score", "Remove one of them.")
+    means = [column for column in table.columns if fold(column) in _MEANS]
+    if means and OVERALL not in measures.values():
+        raise table.puzzled(
+            f"{quoted(means[0])} could be a mean over the questions or over the columns",
+            "If it is over the questions, name it overall. If not, remove it.",
+        )
     rows = []
     for row in table.rows:
         place = f"{table.name}, {row.place}"

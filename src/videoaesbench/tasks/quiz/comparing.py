@@ -16,7 +16,7 @@ from videoaesbench.tasks.quiz.naming import folder_name, without_hash
 from videoaesbench.tasks.quiz.run import Run
 from videoaesbench.text import one_line
 
-Renames = Mapping[str, str] | Sequence[str]  # The strings are OLD=NEW.
+Renames = Mapping[str, str] | Sequence[str] | None  # The strings are OLD=NEW.
 
 
 def scored_runs(runs: Sequence[Run], rename: Renames = ()) -> list[ScoredRun]:
@@ -125,7 +125,7 @@ def _renames(rename: Renames, known: Sequence[str]) -> dict[str, str]:
     if isinstance(rename, Mapping):
         rename = [f"{old}={new}" for old, new in rename.items()]
     new: dict[str, str] = {}
-    for text in [rename] if isinstance(rename, str) else rename:
+    for text in [rename] if isinstance(rename, str) else rename or ():
         splits = [(text[: sign.start()], text[sign.end() :]) for sign in re.finditer("=", text)]
         found = [
             (spelling, name.strip())
