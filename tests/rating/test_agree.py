@@ -29,6 +29,17 @@ def names(clips):
     return names
 
 
+def test_a_trial_in_the_default_folder_does_not_cut_the_whole_down(clips, critic, names):
+    rate("clips", critic.spec(name="critic"))
+    rate(list(clips)[:2], critic.spec(name="critic"))
+    folders = list(Path("runs").glob("ratings-*"))
+
+    found = agree("people.csv", folders).summary
+
+    assert (len(folders), found["n"]) == (2, 8)
+    assert [each["name"] for each in found["models"]] == ["critic"]
+
+
 def test_a_model_is_rated_first_and_set_beside_another_tools_table(clips, critic, names):
     save("tool.csv", "video,score", [*zip(names, [5, 1, 4, 2, 3, 8, 7, 6], strict=True), ("x", 1)])
     model = f"{critic.spec()} name=ours"

@@ -259,12 +259,13 @@ def _ranking(
         return own, run.name in rejudged, -(scores[run.name].accuracy or 0)
 
     ordered = sorted(runs, key=place)
+    shared = {"subset"} if len({run.summary.subset for run in runs}) == 1 else ()  # In each title.
     return [
         Standing(
             **vars(scores[run.name]),
             name=run.name,
             label=run.label,
-            marks=run.marks,
+            marks=[mark for mark in run.marks if mark not in shared],
             rank=ranks.get(rejudged.get(run.name, run.name)),
             tied_with=[
                 other.name

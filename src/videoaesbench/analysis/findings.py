@@ -170,7 +170,8 @@ def caveats(comparison: Comparison, runs: Sequence[ScoredRun]) -> list[str]:
         f"{labels[name]} has no score at all, and is left out." for name in comparison.unscored
     ]
     doubted: dict[str, list[str]] = {}
-    for run in (run for run in runs if run.name in comparison.runs):
+    compared = [run for run in runs if run.name in comparison.runs]
+    for run in compared:
         part = (
             [f"Only {subset_words(run.summary.subset)}."]
             if run.summary.subset and run.looks == 1
@@ -179,14 +180,15 @@ def caveats(comparison: Comparison, runs: Sequence[ScoredRun]) -> list[str]:
         for doubt in (*part, *doubts(run.summary)):
             doubted.setdefault(doubt, []).append(run.label)
     for doubt, names in doubted.items():
-        notes.append(f"{'Every run' if len(names) == len(runs) else listed(names)}: {doubt}")
+        notes.append(f"{'Every run' if len(names) == len(compared) else listed(names)}: {doubt}")
     if comparison.looks > 1:
         notes.append(
             "Runs could stop early, which the gaps' tests and intervals allow for. "
             "Each gap counts all that both runs scored, and each slice only "
             f"the {plural(comparison.n, 'question')} that every run did."
         )
-    elif left_out := [f"{n:,} of {labels[name]}" for name, n in comparison.left_out.items() if n]:
+    elif any(len(run.scores) > comparison.n or not run.summary.complete for run in compared):
+        left_out = [f"{n:,} of {labels[name]}" for name, n in comparison.left_out.items() if n]
         counts = set(comparison.left_out.values())
         notes.append(
             f"Only the {plural(comparison.n, 'question')} that every run scored count here. "

@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from videoaesbench.analysis.names import model_names
 from videoaesbench.api.rating import RatingRun, estimate_all, planning
 from videoaesbench.errors import InputError
 from videoaesbench.files import write_atomic
@@ -53,7 +54,8 @@ def agree(
             for run in planned:
                 rated = run.conduct(runtime)
                 run.who.close()  # The next may need the whole GPU.
-                runtime.progress.notes([*rated.warnings, *rated.notes])
+                notes = (*rated.warnings, *rated.notes)
+                runtime.progress.notes([f"{rated.info.name}: {note}" for note in notes])
                 opened |= [_open(rated)]
                 complete &= rated.complete
     folder = (config.out or Path("runs", f"agreement-{slug(path.stem)}")).expanduser()
@@ -92,14 +94,17 @@ def _open(given: Rated) -> tuple[Path, Candidate]:
 
 
 def _named_apart(opened: dict[Path, Candidate]) -> list[Candidate]:
-    """Two that would share a name go by their paths."""
-    uses = Counter(candidate.scores.name for candidate in opened.values())
-    places = short_names(opened)
-    return [
-        replace(each, scores=replace(each.scores, name=places[path]))
-        if uses[each.scores.name] > 1
-        else each
+    """A model goes by its own name, as in `compare`. Two that would share one go by their paths."""
+    opened = {
+        path: each
         for path, each in opened.items()
+        if not any(map(each.is_part_of, opened.values()))
+    }
+    names = model_names([candidate.scores.name for candidate in opened.values()])
+    uses, places = Counter(names), short_names(opened)
+    return [
+        replace(each, scores=replace(each.scores, name=places[path] if uses[name] > 1 else name))
+        for (path, each), name in zip(opened.items(), names, strict=True)
     ]
 
 

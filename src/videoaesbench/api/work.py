@@ -20,6 +20,7 @@ from videoaesbench.runs.folder import REPORT
 from videoaesbench.runs.progress import Progress
 from videoaesbench.runs.respondents import open_respondents
 from videoaesbench.runs.runtime import Runtime, open_runtime
+from videoaesbench.tasks.quiz.comparing import scored_runs
 from videoaesbench.tasks.quiz.config import RescoreConfig, RunConfig, read_study
 from videoaesbench.tasks.quiz.evaluation import Evaluation
 from videoaesbench.tasks.quiz.judging import Panel
@@ -97,11 +98,9 @@ def check_gate(config: RescoreConfig, results: Sequence[Result], whole: object) 
     if config.fail_under is None or not all(result.complete for result in results):
         return
     low = [
-        f"{result.name} scored {result.accuracy:.2f}"
-        if result.accuracy is not None
-        else result.name
-        for result in results
-        if result.accuracy is None or result.accuracy < config.fail_under
+        run.label if score is None else f"{run.label} scored {score:.2f}"
+        for run in scored_runs(results)
+        if (score := run.summary.headline.accuracy) is None or score < config.fail_under
     ]
     if low:
         raise GateFailed(f"{', '.join(low)}, short of --fail-under {config.fail_under:g}.", whole)

@@ -1,6 +1,6 @@
 """Ratings and agreement in sentences and tables."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 from videoaesbench.analysis.intervals import Estimate
 from videoaesbench.analysis.ratings.agreement import CriterionAgreement, Figures
@@ -66,8 +66,10 @@ def agreement_verdict(found: CriterionAgreement) -> list[str]:
     measured = [model for model in found.models if model.main.value is not None]
 
     def figure(estimate: Estimate) -> str:
-        text = shown(estimate, decimals_of(found))
-        return f"{text}% of the pairs" if votes else f"a rank correlation of {text}"
+        text = shown(estimate, decimals_of(found)) or ""
+        value, space, interval = text.partition(" ")
+        share = f"{value}% of the pairs{space}{interval}"
+        return share if votes else f"a rank correlation of {text}"
 
     sentences = []
     if measured:
@@ -134,7 +136,7 @@ def tests_table(tests: Sequence[GapTest], what: str, decimals: int = 2) -> Table
             ),
             f"{test.n:,} {'paired' if test.paired else 'unpaired'}",
             test.p_value,
-            "real" if test.real else "not shown",
+            "real" if test.real else "could be noise",
         ]
         for test in tests
     ]
@@ -156,18 +158,11 @@ def standings(found: CriterionAgreement) -> dict[str, Figures]:
     return {model.name: model.figures for model in found.models} | people
 
 
-def _shortened(names: Collection[str]) -> list[str]:
-    """Specs without their owner or server, if that still tells them apart."""
-    short = [name.partition("@")[0].rstrip("/").rpartition("/")[2] for name in names]
-    return short if len(set(short) - {""}) == len(names) else list(names)
-
-
 def _figures_table(
     key: str, heading: str, first: str, rows: Mapping[str, Figures], decimals: int
 ) -> Table:
     columns = [Column(first), *(Column(FIGURES[name]) for name in next(iter(rows.values()), ()))]
-    named = zip(_shortened(rows), rows.values(), strict=True)
-    cells = [[name, *(shown(e, decimals) for e in own.values())] for name, own in named]
+    cells = [[name, *(shown(e, decimals) for e in own.values())] for name, own in rows.items()]
     return Table(key, heading, columns, cells)
 
 
@@ -195,5 +190,5 @@ def dimensions_table(agreement: Agreement) -> Table:
         [title(name), *(shown(own[n][key], decimals) if n in own else None for n in names)]
         for name, own in by_dimension.items()
     ]
-    columns = [Column("Dimension"), *map(Column, _shortened(names))]
+    columns = [Column("Dimension"), *map(Column, names)]
     return Table("dimensions", f"{FIGURES[key]} on each dimension", columns, rows)

@@ -44,6 +44,20 @@ class Candidate:
     def rated(self) -> dict[str, RatedVideo]:
         return {video.video: video for video in self.ratings.videos} if self.ratings else {}
 
+    def is_part_of(self, other: "Candidate") -> bool:
+        """Whether the other holds these very ratings and more, as after a trial on a few clips."""
+        ours, theirs = self._by_file, other._by_file
+        return bool(ours) and ours < theirs
+
+    @cached_property
+    def _by_file(self) -> set[tuple[object, ...]]:
+        if not self.ratings:
+            return set()
+        info = self.ratings.info
+        made = (info.model, info.name, info.method, info.sampling)
+        scores = ((v.path, *score) for v in self.ratings.videos for score in v.scores.items())
+        return {(made, *score) for score in scores if score[-1] is not None}
+
     def match(self, wanted: Mapping[str, str]) -> dict[str, str]:
         """Its name for each labelled video. `wanted` holds the fullest path of each."""
         own = {self.rated[n].path if self.rated else n: n for n in self.scores.videos}
