@@ -154,3 +154,15 @@ def test_a_run_rescored_into_another_folder_brings_its_replies(data, service):
     assert rescore(first.folder, judge=judge, out="copy").accuracy == first.accuracy
     assert evaluate(data, service.spec(), judge=judge, out="copy").accuracy == first.accuracy
     assert not service.seen
+
+
+def test_a_run_rescored_into_another_folder_keeps_peoples_grades(tmp_path):
+    stored = Path(__file__).parents[1] / "stored"
+    for part in ("format-1", "reviews-format-1"):
+        shutil.copytree(stored / part / "run", tmp_path / "run", dirs_exist_ok=True)
+    graded = load_run(tmp_path / "run")
+
+    copy = rescore(graded.folder, out=tmp_path / "copy")
+
+    assert any(v.judge.startswith("human:") for grade in copy.grades for v in grade.verdicts)
+    assert copy.accuracy == graded.accuracy

@@ -5,16 +5,18 @@ A default folder is only taken over by a result that carries its own further. An
 a folder beside it.
 """
 
+import shutil
 from pathlib import Path
 
 from videoaesbench.errors import InputError
 from videoaesbench.jsonfiles import to_json
 from videoaesbench.runs.calls import digest
-from videoaesbench.runs.folder import keep_earlier
+from videoaesbench.runs.folder import copy_store, keep_earlier
 from videoaesbench.tasks.quiz.run import RESULT_FILES, Run, has_results, load_run, save_run
 from videoaesbench.text import slug
 
-_KEPT = (*RESULT_FILES, "reviews")  # People's grades are a part of the result.
+_REVIEWS = "reviews"
+_KEPT = (*RESULT_FILES, _REVIEWS)  # People's grades are a part of the result.
 
 
 def default_place(run: Run) -> Path:
@@ -42,6 +44,13 @@ def save_keeping_earlier(run: Run) -> Path | None:
             kept = keep_earlier(run.folder, _KEPT, _label(earlier) if earlier else "damaged")
     save_run(run)
     return kept
+
+
+def go_on_from(source: Path, folder: Path) -> None:
+    """Give a folder another run's stored replies and people's grades, where it has none."""
+    copy_store(source, folder)
+    if (source / _REVIEWS).is_dir() and not (folder / _REVIEWS).exists():
+        shutil.copytree(source / _REVIEWS, folder / _REVIEWS)
 
 
 def _earlier(folder: Path) -> Run | None:

@@ -15,7 +15,6 @@ from videoaesbench.runs.budget import Budget
 from videoaesbench.runs.config import ModelOptions, SetOptions
 from videoaesbench.runs.dry_run import CostEstimate, DryRun
 from videoaesbench.runs.engine import Engine
-from videoaesbench.runs.folder import copy_store
 from videoaesbench.runs.progress import Progress
 from videoaesbench.runs.respondents import Respondent
 from videoaesbench.runs.runtime import Runtime
@@ -25,6 +24,7 @@ from videoaesbench.tasks.quiz.config import RescoreConfig, RunConfig, command_li
 from videoaesbench.tasks.quiz.deciding import UntilDecided
 from videoaesbench.tasks.quiz.evaluation import Evaluation
 from videoaesbench.tasks.quiz.judging import Panel
+from videoaesbench.tasks.quiz.keeping import go_on_from
 from videoaesbench.tasks.quiz.naming import default_folder, folder_name
 from videoaesbench.tasks.quiz.plan import NO_VIDEOS, Quiz, find_videos
 from videoaesbench.tasks.quiz.provenance import describe_data, library_versions, pinned_origin
@@ -111,7 +111,7 @@ class Sweep:
                     claims.enter_context(files.claim(run.folder))
                     files.begin(run.folder, run.info)
                     if run.copied_from:
-                        copy_store(run.copied_from, run.folder)
+                        go_on_from(run.copied_from, run.folder)
                     run.start(Engine(run.folder, self.runtime), self.config.audit)
             self._ask_in_rounds(group)
             for run in self._sound(group):
