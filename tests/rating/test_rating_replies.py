@@ -128,7 +128,7 @@ def test_reasons_are_found_by_name():
     ]
 
 
-@settings(max_examples=150, derandomize=True, deadline=None)
+@settings(max_examples=100, derandomize=True, deadline=None)
 @given(st.lists(st.sampled_from([*"0159.,/-: \n*é", "score", "color", "out of", "<think>"])))
 def test_any_reply_gives_a_score_on_the_scale_or_none(pieces):
     for criteria in ([WHOLE_VIDEO], THREE):

@@ -136,4 +136,5 @@ def test_groups_are_paired_by_prompt_where_they_can_be():
 def test_two_equal_scores_are_no_certainty_and_many_are_crowding():
     assert GroupScores.of([("x", 4), ("y", 4)]).estimate().ci95 == (1, 5)
     assert crowding([4.0] * 19 + [1.0]) == (4.0, 19)
+    assert crowding(np.linspace(3.9, 4.1, 20)) == (4.0, 20)
     assert crowding(np.linspace(3.0, 3.5, 20)) is None

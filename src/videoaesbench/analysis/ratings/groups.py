@@ -14,7 +14,7 @@ from videoaesbench.analysis.ratings.influence import Spread, mean_of, spread_by_
 from videoaesbench.analysis.ratings.ranking import GapTest, corrected, rounded
 
 MOST_TESTED = 100  # Groups. The tests grow as the square of their number.
-_NARROW = 0.1  # A tenth of a level.
+_NARROW = 0.2  # A tenth of a level each way.
 
 
 @dataclass(frozen=True)
@@ -93,6 +93,7 @@ def crowding(scores: Sequence[float]) -> tuple[float, int] | None:
     if len(scores) < 5:
         return None
     ordered = np.sort(scores)
-    counts = np.searchsorted(ordered, ordered + _NARROW - 1e-9) - np.arange(len(ordered))
+    counts = np.searchsorted(ordered, ordered + _NARROW + 1e-9) - np.arange(len(ordered))
     start, count = int(counts.argmax()), int(counts.max())
-    return (float(ordered[start + count // 2]), count) if count >= 0.85 * len(scores) else None
+    middle = float(ordered[start] + ordered[start + count - 1]) / 2
+    return (middle, count) if count >= 0.85 * len(scores) else None
