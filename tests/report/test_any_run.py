@@ -58,7 +58,13 @@ def test_any_runs(seed, tmp_path):
         assert 0 < pair["p_raw"] <= pair["p_value"] <= 1
     printed = [repr(compared), *map(repr, runs)]
     assert all(text.count("\n") < 27 for text in printed)
-    for some in (runs[:1], runs):
+    parts = []
+    for run in runs:
+        rows = dice.sample(range(len(run.questions)), dice.randint(1, len(run.questions)))
+        parts.append(
+            run.with_answers(*([own[n] for n in rows] for own in (run.questions, run.grades)))
+        )
+    for some in (runs[:1], dice.choice([runs, parts])):
         write_report(some, out=tmp_path / "report.html")
         shown = (tmp_path / "report.html").read_text(encoding="utf-8") + "".join(printed)
         assert ">None<" not in shown and " nan" not in shown

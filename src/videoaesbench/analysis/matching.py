@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import chain
 
 from videoaesbench.analysis.scores import Observation
 from videoaesbench.analysis.summary import Summary
@@ -87,10 +88,9 @@ def comparable(runs: Sequence[ScoredRun]) -> list[ScoredRun]:
     Two that have the most in common with the others come first. Any other joins them if over half
     of their questions stay common to all.
     """
-    uses = Counter((run.set_name, key) for run in runs for key in run.scores)
-    lead, *others = sorted(
-        runs, key=lambda run: -sum(uses[run.set_name, k] - 1 for k in run.scores)
-    )
+    scored = {run.name: [(key, q.question) for key, (q, _) in run.scores.items()] for run in runs}
+    uses = Counter(chain(*scored.values()))
+    lead, *others = sorted(runs, key=lambda run: -sum(uses[key] - 1 for key in scored[run.name]))
     shared = {run.name: _shared_ids(lead, run) for run in others}
     common, fewest = set(lead.scores), max(map(len, shared.values()), default=0) / 2
     kept = {lead.name}

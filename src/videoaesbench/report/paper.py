@@ -47,18 +47,7 @@ class _Paper:
 
     @cached_property
     def elsewhere(self) -> dict[str, str]:
-        """The runs that weren't asked what the first was, with a mark that says so."""
-        first, marks = self.runs[0], {}
-        for run in self.runs:
-            if run.set_name != first.set_name:
-                marks[run.name] = f"on {run.set_name}"
-            elif not on_one_set([first, run]):
-                whole = not (first.summary.subset or run.summary.subset)
-                if common_questions([first, run]).changed or (whole and _ids(run) - _ids(first)):
-                    marks[run.name] = "on another version of the set"
-                elif whole and _ids(run) < _ids(first):  # As a slice in format 1, or a cut file.
-                    marks[run.name] = f"subset, {len(run.questions):,} of {len(first.questions):,}"
-        return marks
+        return {run.name: _other_questions(run, self.runs[0]) for run in self.runs}
 
 
 def paper_tables(
@@ -89,8 +78,19 @@ def paper_tables(
     return {table.key: table for table in tables if table.rows}
 
 
-def _ids(run: ScoredRun) -> set[str]:
-    return {question.id for question in run.questions}
+def _other_questions(run: ScoredRun, first: ScoredRun) -> str:
+    """A mark for a run that wasn't asked what the first row was, unless its `subset` says so."""
+    if on_one_set([first, run]):
+        return ""
+    ours, theirs = ({question.id for question in each.questions} for each in (run, first))
+    changed = common_questions([first, run]).changed
+    whole = not (first.summary.subset or run.summary.subset)
+    if run.set_name != first.set_name and (changed or ours != theirs):
+        return f"on {run.set_name}"
+    if changed or (whole and ours - theirs):
+        return "on another version of the set"
+    # A file that was cut short, or a slice in format 1, doesn't know that it is a part.
+    return f"subset, {len(ours):,} of {len(theirs):,}" if whole and ours != theirs else ""
 
 
 def _is_full(run: ScoredRun) -> bool:
@@ -203,7 +203,7 @@ def _all_closed(paper: _Paper) -> bool:
 
 def _name(run: ScoredRun, paper: _Paper) -> str:
     closed = ["closed questions only"] * (run.summary.closed_only and not _all_closed(paper))
-    elsewhere = paper.elsewhere.get(run.name, "")
+    elsewhere = paper.elsewhere[run.name]
     return with_marks(run.label, [*run.marks, *[elsewhere] * (elsewhere not in run.label), *closed])
 
 
