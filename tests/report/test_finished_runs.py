@@ -82,6 +82,12 @@ def test_a_run_is_called_by_its_model_and_what_sets_it_apart(settings, labels):
     assert not any(re.search("[0-9a-f]{6}$", own.name) for own in found)
 
 
+def test_new_weights_under_one_spec_are_told_apart_by_their_folders():
+    run = make_run(Path("set-openai-m"), QUESTIONS[:8], by_luck(QUESTIONS[:8], 1))
+    ranking = compare(run, replace(run, folder=Path("set-openai-m-0a1b2c"))).scores.ranking
+    assert [own.label for own in ranking] == ["m (set-openai-m)", "m (set-openai-m-0a1b2c)"]
+
+
 def test_renaming_a_model_or_one_run():
     settings = [{"sampling": Sampling(4)}, {}]
     assert [own.label for own in standings(*settings, rename={"m": "lr=1"})] == [

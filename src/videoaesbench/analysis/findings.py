@@ -165,54 +165,60 @@ def _power(comparison: Comparison) -> str:
 
 def caveats(comparison: Comparison, runs: Sequence[ScoredRun]) -> list[str]:
     """What a reader must know before trusting the ranking."""
-    labels = {run.name: run.label for run in runs}
-    notes = [
-        f"{labels[name]} has no score at all, and is left out." for name in comparison.unscored
-    ]
-    doubted: dict[str, list[str]] = {}
     compared = [run for run in runs if run.name in comparison.runs]
-    for run in compared:
-        part = (
-            [f"Only {subset_words(run.summary.subset)}."]
-            if run.summary.subset and run.looks == 1
-            else []
-        )
+    unscored = [run.label for run in runs if run.name in comparison.unscored]
+    return [
+        *(f"{label} has no score at all, and is left out." for label in unscored),
+        *_doubted_runs(compared),
+        *_uncounted_questions(comparison, compared),
+        *_unlike_settings(comparison),
+    ]
+
+
+def _doubted_runs(runs: Sequence[ScoredRun]) -> Iterator[str]:
+    doubted: dict[str, list[str]] = {}
+    for run in runs:
+        subset = run.summary.subset
+        part = [f"Only {subset_words(subset)}."] if subset and run.looks == 1 else []
         for doubt in (*part, *doubts(run.summary)):
             doubted.setdefault(doubt, []).append(run.label)
     for doubt, names in doubted.items():
-        notes.append(f"{'Every run' if len(names) == len(compared) else listed(names)}: {doubt}")
+        yield f"{'Every run' if len(names) == len(runs) else listed(names)}: {doubt}"
+
+
+def _uncounted_questions(comparison: Comparison, runs: Sequence[ScoredRun]) -> Iterator[str]:
+    common = plural(comparison.n, "question")
     if comparison.looks > 1:
-        notes.append(
-            "Runs could stop early, which the gaps' tests and intervals allow for. "
-            "Each gap counts all that both runs scored, and each slice only "
-            f"the {plural(comparison.n, 'question')} that every run did."
+        yield (
+            "Runs could stop early, which the gaps' tests and intervals allow for. Each gap counts "
+            f"all that both runs scored, and each slice only the {common} that every run did."
         )
-    elif any(len(run.scores) > comparison.n or not run.summary.complete for run in compared):
-        left_out = [f"{n:,} of {labels[name]}" for name, n in comparison.left_out.items() if n]
-        counts = set(comparison.left_out.values())
-        notes.append(
-            f"Only the {plural(comparison.n, 'question')} that every run scored count here. "
-            f"Left out: {f'{max(counts):,} of each' if len(counts) == 1 else listed(left_out)}."
-        )
+    elif any(len(run.scores) > comparison.n or not run.summary.complete for run in runs):
+        counts = {run.label: comparison.left_out[run.name] for run in runs}
+        left_out = listed([f"{count:,} of {label}" for label, count in counts.items() if count])
+        if len(set(counts.values())) == 1:
+            left_out = f"{max(counts.values()):,} of each"
+        yield f"Only the {common} that every run scored count here. Left out: {left_out}."
     if comparison.changed:
-        notes.append(
-            f"Left out because the same id has another text, options, key or video in another "
+        yield (
+            "Left out because the same id has another text, options, key or video in another "
             f"run: {plural(comparison.changed, 'question')}."
         )
     if comparison.closed_only:
-        notes.append("Closed questions only: no open-ended question has a score in every run.")
-    marked = ("model", "name", "control")
-    settings = [name for name in comparison.differences if not name.startswith(marked)]
+        yield "Closed questions only: no open-ended question has a score in every run."
+
+
+def _unlike_settings(comparison: Comparison) -> Iterator[str]:
+    differences = comparison.differences
+    settings = [name for name in differences if not name.startswith(("model", "name", "control"))]
+    if "judges" in settings and "open_ended" in comparison.by_type:
+        settings.remove("judges")
+        yield "Different judges graded the open-ended replies, so a gap may be theirs."
     # One model under one changing setting is an ablation, and the runs' labels already name it.
-    ablation = (
-        len(settings) == 1 and "model" not in comparison.differences and is_named(settings[0])
-    )
+    ablation = len(settings) == 1 and "model" not in differences and is_named(settings[0])
     if settings and not ablation:
         words = ", ".join(dict.fromkeys(map(setting_words, settings)))
-        notes.append(f"The runs differ in these settings: {words}.")
-    if "judges" in settings and "open_ended" in comparison.by_type:
-        notes.append("Different judges graded the open-ended replies, so a gap may be theirs.")
-    return notes
+        yield f"The runs differ in these settings: {words}."
 
 
 def subset_words(subset: Subset) -> str:

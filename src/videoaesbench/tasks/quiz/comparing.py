@@ -78,12 +78,8 @@ def _names(
         with_marks(model, [*words, *[f"{run.scores.control} control"] * bool(run.scores.control)])
         for run, model, words in zip(runs, models, variations(models, settings), strict=True)
     ]
-    counts, first = Counter(labels), list(labels)
-    for index, run in enumerate(runs):
-        if counts[labels[index]] > 1:
-            twins = [other for other, own in zip(runs, first, strict=True) if own == first[index]]
-            apart = _data_words(run, twins) if ours[index] else [folders[index]]
-            labels[index] = with_marks(labels[index], apart)
+    labels = _told_apart(labels, [_data_words(run) for run in runs])
+    labels = _told_apart(labels, [[folder] for folder in folders])
     plain = [without_hash(own, run.info.settings) for own, run in zip(folders, runs, strict=True)]
     counts = Counter(plain)
     names = [
@@ -93,11 +89,20 @@ def _names(
     return names, labels
 
 
-def _data_words(run: Run, twins: Sequence[Run]) -> list[str]:
-    """What tells runs of one model and the same settings apart: their sets, and their parts."""
+def _data_words(run: Run) -> list[str]:
     data = run.info.data
-    other_set = any(twin.info.data.name != data.name for twin in twins)
-    return [f"on {data.name}"] * other_set + ([data.subset.by] if data.subset else [])
+    return [f"on {data.name}", *([data.subset.by] if data.subset else [])]
+
+
+def _told_apart(labels: Sequence[str], words: Sequence[list[str]]) -> list[str]:
+    """Runs that share a label each gain those of their words that the others don't all have."""
+    twins: dict[str, list[list[str]]] = {}
+    for label, own in zip(labels, words, strict=True):
+        twins.setdefault(label, []).append(own)
+    return [
+        with_marks(label, [word for word in own if any(word not in w for w in twins[label])])
+        for label, own in zip(labels, words, strict=True)
+    ]
 
 
 def _folder_names(runs: Sequence[Run]) -> list[str]:
