@@ -212,6 +212,8 @@ def test_shards_are_one_set(hub, save):
         found = open_set(spec)
         assert [(q.id, q.question) for q in found] == [("1", "P"), ("2", "Q"), ("3", "R")]
         assert "row 2 of test-00001-of-00002.parquet" in found.problems[0]
+    hub.publish("lab/set", {"part-10.parquet": shard("Q"), "part-9.parquet": shard("P")})
+    assert [q.question for q in open_set("hf:lab/set")] == ["P", "Q"]
 
 
 def test_a_busy_hub_is_asked_again(hub):
@@ -239,6 +241,8 @@ def split(data, names):
         ["v.zip.001", "v.zip.002", "v.zip.003"],
         ["v.zip.part9", "v.zip.part10", "v.zip.part11"],
         ["v.tar.part.az", "v.tar.part.ba", "v.tar.part.bb"],
+        ["videos_part_aa", "videos_part_ab", "videos_part_ac"],
+        ["zipped_clips.part1", "zipped_clips.part2", "zipped_clips.part3"],
         ["v.tar.gz.aa", "v.tar.gz.ab", "v.tar.gz.ac"],
     ],
 )

@@ -17,8 +17,8 @@ from videoaesbench.video.pool import FramePool
 def check_set(data: Data, options: Mapping[str, Any], with_videos: bool = True) -> dict[str, Any]:
     """Describe the set, and list every problem at once."""
     given = CheckConfig.of(options)
-    questions = whole_set(data, given, with_videos).narrow(
-        given.where, given.limit, given.sample, given.seed, given.skip_problems
+    questions = whole_set(data, given, with_videos).select(
+        given.where, given.limit, given.sample, given.seed, given.skip_problems, strict=False
     )
     problems = list(questions.problems)
     if with_videos:

@@ -24,9 +24,10 @@ from videoaesbench.questions.cells import quoted
 from videoaesbench.questions.videos import is_litter
 from videoaesbench.text import one_line, printable, slug
 
-# An archive's name, and what follows it in a piece: videos.zip.001, videos.tar.part.aa, videos.z01.
+# An archive's name, and what follows it in a piece: videos.zip.001, videos_part_aa, videos.z01.
 _ARCHIVE = re.compile(
-    r"(?i)(?P<whole>.+?\.(?:zip|tar(?:\.(?:gz|bz2|xz))?|tgz|(?P<foreign>7z|rar|tar\.zst|z\d\d+)))"
+    r"(?i)(?P<whole>.+?\.(?:zip|tar(?:\.(?:gz|bz2|xz))?|tgz|(?P<foreign>7z|rar|tar\.zst|z\d\d+))"
+    r"|[^.]*(?:video|clip)[^.]*?(?=[._-](?:part|chunk|split)[._-]?(?:\d+|[a-z]{2})$))"
     r"(?P<piece>[._-]?(?:part|chunk|split)[._-]?(?:\d+|[a-z]{1,3})|[._-](?:\d+|[a-z]{2}))?"
 )
 MAX_GROWTH = 100  # Video hardly compresses, so an archive that grows more is a bomb.
@@ -80,7 +81,8 @@ def _pieces(archive: Path) -> list[Path]:
 
 
 def _is_zip(archive: Path) -> bool:
-    return not re.search(r"(?i)\.(?:tar|tgz)(?!.*\.zip)", archive.name)
+    with archive.open("rb") as file:
+        return file.read(2) == b"PK" or archive.suffix.lower() == ".zip"
 
 
 def _fingerprint(pieces: Sequence[Path]) -> str:

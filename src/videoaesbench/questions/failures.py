@@ -5,33 +5,35 @@ import re
 from videoaesbench.questions.cells import fold
 from videoaesbench.questions.question import Question
 
-# A label that is the whole reply, or stands before a colon, a bracket or a status code.
-_LABEL = r"""
-    (?:(?:api|http|server|service|internal|unknown|unexpected|connection|network|read|call|model
-        |(?:the\ )?request|inference|generation|prediction|response|pars(?:e|ing)|processing|openai
-        |runtime|fatal|gateway|video|load(?:ing)?|cuda|an\ unknown|an\ unexpected)[ _-]?){0,3}
-    (?:error(?:\ code|\ occurred)?|err|exception|fail(?:ed|ure)?|time(?:d[ _]?)?out|skipped|aborted
-        |out\ of\ memory|oom|unavailable|overloaded|not\ found|refused|reset\ by\ peer)
-    |rate[ _-]?limit(?:ed|[ _]error)?|too\ many\ requests|bad\ (?:gateway|request)|unauthorized
-    |(?:no|empty)[ _](?:response|reply|output)|content[ _]filter(?:ed)?|resource_exhausted
-"""
+# A message's first clause names a fault, and has no other words than those of programs.
+_FAULT = r"""error|err|exception|fail(?:ed|ure)?|time(?:d[ ]?|-)?out|skipped|aborted|oom|unavailable
+    |overloaded|refused|unauthorized|exceeded|exhausted|out\ of\ memory|reset\ by\ peer|went\ wrong
+    |not\ found(?!\ in)|rate[ -]?limit(?:ed)?|too\ many\ requests|bad\ (?:gateway|request)
+    |(?:no|empty)\ (?:response|reply|output)|(?:content|safety)\ filter(?:ed)?|invalid\ api\ key
+    |insufficient\ quota|(?:could\ not|unable\ to)\ (?:load|decode|open|connect)"""
+_PLUMBING = r"""an?|the|is|in|with|from|after|by|or|sorry|something|unknown|unexpected|internal
+    |api|http|server|service|gateway|upstream|(?:dis)?connect(?:ion)?|network|read|call|request
+    |openai|model|inference|generat\w++|prediction|response|pars\w++|processing|runtime|cuda|video
+    |load(?:ing)?|file|code|occurred|blocked|deadline|resource|quota|context\ length|retr\w++|later
+    |fatal|seconds|\d++s?"""
+_CLAUSE = re.compile(
+    rf"""(?ix) (?=(?:(?:{_PLUMBING}),?\ ?)*(?:{_FAULT})) (?:(?:{_FAULT}|{_PLUMBING}),?\ ?){{1,12}}
+    (?: $ | [^\w\s,'’-] | (?<=\d{{3}}\ ) | -\ )"""
+)
 # Words that start only an error's message, whatever follows them.
-_OPENING = r"""
+_OPENING = re.compile(
+    r"""(?ix) [\W_]*+ (?:
     failed\ to\ (?:obtain|get|generate|load|process|read|open|decode|connect|fetch|parse|call)\b
     |(?:an\ )?error\ (?:occurred|while|during|processing|generating|calling|loading|reading
-        |communicating|in\ (?:api|request|generation|inference|processing))\b
+        |communicating)\b
     |(?:api\ |the\ )?(?:request|call)\ (?:failed|timed\ out)
-    |(?:rate[ _]limit|quota)[ _](?:exceeded|reached)
+    |(?:rate[ _]limit|quota)[ _](?:exceeded|reached)|(?:could\ not|unable\ to)\ (?:load|decode)\b
     |you\ exceeded\ your|max(?:imum)?\ retries|traceback\ \(most|errno\ -?\d|!doctype\ html|html>
     |(?:http\S*|status(?:\ code)?:?)\ [45]\d\d\b|https?connectionpool
     |(?-i:[\w.]*[a-zA-Z](?:Error|Exception|Timeout))(?:$|[:(])  # Such as openai.APIError.
-    |lmms_eval_|video\ .{1,500}\ (?:can\ not\ load|generate\ failed),\ check\ the\ source
-"""
-_NOTHING = r"(?:nan|null|undefined|(?<=[\#<])n/?a|(?<=\#)(?:value|name|ref))\W*$"
-_FAILURE = re.compile(
-    rf"""[\W_]*+(?:(?:[45]\d\d:?\ )?(?:{_LABEL})\ *+(?:$|[^\w\s,'’-]|_|\d{{3}}|-\ )
-    |{_OPENING}|{_NOTHING})""",
-    re.IGNORECASE | re.VERBOSE,
+    |(?-i:ERROR)\b|lmms_eval_|video\ .{1,500}\ (?:can\ not\ load|generate\ failed),\ check
+    |(?:请求|调用|生成)(?:失败|超时)|错误[:：]\ ?(?:请求|调用|\d{3})
+    |(?:nan|null|undefined|(?<=[\#<])n/?a|(?<=\#)(?:value|name|ref))\W*$ )"""
 )
 
 
@@ -46,4 +48,6 @@ def is_failure(reply: str, question: Question) -> bool:
         return False
     if reply.strip() in ("None", "N/A", "NA", "n/a"):  # As Python and spreadsheets write nothing.
         return question.closed and not any(text.startswith("none") for text in answers)
-    return bool(_FAILURE.match(reply.strip()[:2000]))
+    start = reply.strip()[:2000]
+    words = re.sub(r"^\W+", "", start[:200].replace("_", " "))
+    return bool(_OPENING.match(start) or _CLAUSE.match(words))

@@ -29,7 +29,9 @@ _SPEC = re.compile(
     r"(?:@(?P<before>refs/convert/\w+|refs/pr/\d+|[^/]+)(?=/.*(?:\.\w+|\*)$))?"
     r"(?:/(?P<file>[^@]*))?(?:@(?P<after>.+))?"
 )
-_SHARD = re.compile(r"\d+-of-(\d+)(?:-\w+)?(?=\.\w+$)|(?<=/)\d{4,5}(?=\.parquet$)")
+_SHARD = re.compile(
+    r"\d+-of-(\d+)(?:-\w+)?(?=\.\w+$)|(?:(?<=/)\d{4,5}|(?<=part-)\d+)(?=\.parquet$)"
+)
 _PASSING = (429, 500, 502, 503, 504)
 _NOT_QUESTIONS = ("dataset_info.json", "dataset_infos.json", "state.json", "croissant.json")
 
@@ -177,7 +179,7 @@ def _question_files(repo: str, files: Sequence[str], chosen: str | None) -> list
     if chosen and chosen in files:
         return [chosen]
     found: dict[str, list[str]] = {}  # Shards go by one name, such as data/test-*.parquet.
-    for name in sorted(files):
+    for name in sorted(files, key=lambda name: (len(name), name)):  # So that 9 is before 10.
         if name.lower().endswith(tables.SUFFIXES) and Path(name).name not in _NOT_QUESTIONS:
             found.setdefault(_SHARD.sub("*", name), []).append(name)
     if not found:

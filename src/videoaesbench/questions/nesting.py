@@ -15,7 +15,7 @@ from operator import getitem
 from pathlib import Path
 from typing import Any, Self
 
-from videoaesbench.questions.cells import fold, is_blank, unpacked
+from videoaesbench.questions.cells import as_json, fold, is_blank, unpacked
 from videoaesbench.questions.columns import CERTAIN_KEYS, ENTRY, LEVEL, NAMES, header_names
 from videoaesbench.questions.labels import FIELDS, known_label
 from videoaesbench.questions.question import QUESTION_FIELDS
@@ -59,6 +59,18 @@ class _Spot:
     def down(self, name: str, **changes: Any) -> Self:
         return replace(self, trail=(*self.trail, name), **changes)
 
+    def inherited(self, entry_is_id: bool) -> dict[str, Any]:
+        names = {f"{LEVEL}{depth}": name for depth, name in enumerate(self.levels, 1)}
+        if self.entry:
+            names["id" if entry_is_id else ENTRY] = self.entry
+        return names | dict(self.shared)
+
+    def place(self, line: str, number: int) -> str:
+        """Such as "line 3 at light/2". In a document's one list, the row's number says it all."""
+        steps = sum(not _WRAPPER.fullmatch(fold(name)) for name in self.trail)
+        start, plain_steps = (line, 0) if line else (f"row {number}", 1)
+        return f"{start} at {'/'.join(self.trail)}" if steps > plain_steps else start
+
 
 class Unnester:
     """Knows a question by its fields' names, with those that --field adds."""
@@ -90,12 +102,9 @@ class Unnester:
         distinct = len({spot.entry for _, spot, _ in found} - {None}) == len(found)
         rows = []
         for number, (row, spot, value) in enumerate(found, 1):
-            deep = sum(not _WRAPPER.fullmatch(fold(name)) for name in spot.trail) > (not row.place)
-            place = (row.place or f"row {number}") + (f" at {'/'.join(spot.trail)}" if deep else "")
             if isinstance(value, dict) and spot.trail:
-                names = {f"{LEVEL}{depth}": name for depth, name in enumerate(spot.levels, 1)}
-                names |= {"id" if distinct else ENTRY: spot.entry} if spot.entry else {}
-                value = names | dict(spot.shared) | value
+                value = spot.inherited(entry_is_id=distinct) | value
+            place = spot.place(row.place, number)
             rows.append(row if row.fault else TableRow.of(place, value))
         return replace(table, rows=rows)
 
@@ -103,8 +112,9 @@ class Unnester:
         """Most tables are flat but for their options and keys, and need no walk."""
         for name in table.columns:
             lists_parts = self._ours.get(fold(name)) in ("options", "answer")
-            values = map(_spelt_out, table.values(name))
-            if any(_is_container(v) or (isinstance(v, list) and not lists_parts) for v in values):
+            cells = (_spelt_out(row.cells.get(name)) for row in table.rows)
+            nested = (cell for cell in cells if isinstance(cell, list | dict))
+            if any(_is_container(cell) or not lists_parts for cell in nested):
                 return True
         return DOCUMENT in table.columns or any(map(_group_of, table.columns))
 
@@ -136,9 +146,8 @@ class Unnester:
     def _split(self, record: Record) -> tuple[dict[str, Any], dict[str, Any]]:
         """An object's own fields, with those of its parts, and its fields that hold questions."""
         nested = {name: value for name, value in record.items() if isinstance(value, list | dict)}
-        if asks := bool(nested) and self._asks(
-            record
-        ):  # Inside a question, only a whole one is another.
+        asks = bool(nested) and self._asks(record)
+        if asks:  # Inside a question, only a whole one is another.
             names = [name for name in nested if not _BACKGROUND.search(fold(name))]
             inner = {name: nested[name] for name in names if self._holds(nested[name], whole=True)}
         else:
@@ -159,10 +168,11 @@ class Unnester:
             if isinstance(value, dict) and any(fold(key) in self._ours for key in value)
         }
         own = {name: value for name, value in record.items() if name not in parts}
+        last = {key: value for part in parts.values() for key, value in part.items()}
+        disputed = {key for part in parts.values() for key in part if part[key] != last[key]}
         for name, part in parts.items():
-            for key in [key for key in part if key not in record]:
-                agreed = all(other.get(key, part[key]) == part[key] for other in parts.values())
-                own[key if agreed else f"{name}.{key}"] = part[key]
+            for key in (key for key in part if key not in record):
+                own[f"{name}.{key}" if key in disputed else key] = part[key]
         return own
 
     def _resembles(self, name: str, value: list[Any] | dict[str, Any], in_question: bool) -> bool:
@@ -264,7 +274,7 @@ def _spelt_out(cell: Any) -> Any:
     if isinstance(cell, str) and cell.startswith(("[{", "{")) and "question" in cell.lower():
         with suppress(ValueError):
             check_nesting(value := unpacked(cell))
-            return value
+            return as_json(value)
     return cell
 
 

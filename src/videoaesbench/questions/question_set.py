@@ -118,8 +118,10 @@ class QuestionSet(Sequence[Question]):
         sample: int | None = None,
         seed: int = 0,
         skip_problems: bool = False,
+        *,
+        strict: bool = True,
     ) -> Self:
-        """The questions to ask. Raises InputError for problems among them, or if there are none.
+        """The questions to ask. If `strict`, problems among them, or none left, raise InputError.
 
         Keeps what matches every FIELD=VALUE (any one, for the same field), then a sample of whole
         videos, then the first few. The official set's problems are always skipped.
@@ -127,26 +129,6 @@ class QuestionSet(Sequence[Question]):
         >>> questions.select(["source=aigc"], sample=100).subset
         Subset(n=100, of=1804, by='source=aigc, sample of 100', skipped=0)
         """
-        chosen = self.narrow(where, limit, sample, seed, skip_problems)
-        if problems := chosen.problems:
-            title = f"{self.name} has {plural(len(problems), 'problem')}:"
-            fix = "Mend the file, or add --skip-problems to go on without these rows."
-            raise InputError("\n  ".join([title, *by_kind(problems), fix]))
-        if not chosen:
-            title = f"{self.name} has no question that can be asked"
-            lines = by_kind(chosen.skipped)
-            raise InputError("\n  ".join([f"{title}:" if lines else title, *lines]))
-        return chosen
-
-    def narrow(
-        self,
-        where: Sequence[str] = (),
-        limit: int | None = None,
-        sample: int | None = None,
-        seed: int = 0,
-        skip_problems: bool = False,
-    ) -> Self:
-        """As `select`, but the problems among the questions stay in `problems`."""
         for option, count in (("--limit", limit), ("--sample", sample)):
             if count is not None and count < 1:
                 raise InputError(f"{option} must be at least 1, not {count}")
@@ -162,10 +144,20 @@ class QuestionSet(Sequence[Question]):
             before = [row for row in chosen.bad_rows if row.position < end]
             chosen = chosen.narrowed(chosen.questions[:limit], before, f"first {limit}")
         if skip_problems or self.official:
-            return replace(
-                chosen, bad_rows=tuple(replace(r, skipped=True) for r in chosen.bad_rows)
-            )
-        return chosen
+            skipped = tuple(replace(row, skipped=True) for row in chosen.bad_rows)
+            chosen = replace(chosen, bad_rows=skipped)
+        return chosen._askable() if strict else chosen
+
+    def _askable(self) -> Self:
+        if problems := self.problems:
+            title = f"{self.name} has {plural(len(problems), 'problem')}:"
+            fix = "Mend the file, or add --skip-problems to go on without these rows."
+            raise InputError("\n  ".join([title, *by_kind(problems), fix]))
+        if not self:
+            title = f"{self.name} has no question that can be asked"
+            lines = by_kind(self.skipped)
+            raise InputError("\n  ".join([f"{title}:" if lines else title, *lines]))
+        return self
 
     def narrowed(self, kept: Sequence[Question], bad_rows: Sequence[BadRow], by: str) -> Self:
         ids = {question.id for question in kept}
@@ -227,9 +219,9 @@ def by_kind(lines: Iterable[str], most: int = 3) -> list[str]:
     groups = sorted(kinds.values(), key=len, reverse=True)
     shown = []
     for group in groups[:KINDS_SHOWN]:
-        shown += group[:most] + [f"  and {len(group) - most:,} more like these"] * (
-            len(group) > most
-        )
+        shown += group[:most]
+        if len(group) > most:
+            shown.append(f"  and {len(group) - most:,} more like these")
     if others := sum(map(len, groups[KINDS_SHOWN:])):
         shown.append(f"and {others:,} of other kinds")
     if others or (groups and len(groups[0]) > most):

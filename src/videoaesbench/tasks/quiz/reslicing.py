@@ -50,7 +50,7 @@ def narrowed(runs: Sequence[Run], where: Sequence[str]) -> list[Run]:
 
 
 def _narrowed(run: Run, where: Sequence[str]) -> Run:
-    part = QuestionSet(tuple(run.questions)).narrow(where)
+    part = QuestionSet(tuple(run.questions)).select(where, strict=False)
     if not part.subset:
         return run
     earlier, ids = run.info.data.subset, {question.id for question in part}
