@@ -211,14 +211,15 @@ def _uncounted_questions(comparison: Comparison, runs: Sequence[ScoredRun]) -> I
 def _unlike_settings(comparison: Comparison) -> Iterator[str]:
     differences = comparison.differences
     settings = [name for name in differences if not name.startswith(("model", "name", "control"))]
-    if "judges" in settings and "open_ended" in comparison.by_type:
+    if other_judges := "judges" in settings and "open_ended" in comparison.by_type:
         settings.remove("judges")
-        yield "Different judges graded the open-ended replies, so a gap may be theirs."
     # One model under one changing setting is an ablation, and the runs' labels already name it.
     ablation = len(settings) == 1 and "model" not in differences and is_named(settings[0])
     if settings and not ablation:
         words = ", ".join(dict.fromkeys(map(setting_words, settings)))
         yield f"The runs differ in these settings: {words}."
+    if other_judges:
+        yield "Different judges graded the open-ended replies, so a gap may be theirs."
 
 
 def subset_words(subset: Subset) -> str:
