@@ -220,7 +220,7 @@ FAULTS = """ERROR|Error: 429 rate limit|nan|NaN|None|null|<NA>|#N/A|N/A|[ERROR]|
 REPLIES = """Errors in exposure wash out the sky.|Error in focus makes it soft.|None of the above.
 |Failed attempts at symmetry.|Nancy holds the lamp.|A. Error|The video failed to hold my eye.
 |Error-free exposure.|No|Timeouts slow the game.|429|Exceptional light.|I can't see the video.
-|Not found in the video: B|Unable to see the video|Skipped frames make it choppy"""
+|Not found in the video: B|Unable to see the video|Skipped frames make it choppy|exhausted"""
 
 
 @pytest.mark.parametrize(

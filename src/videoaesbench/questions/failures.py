@@ -7,14 +7,15 @@ from videoaesbench.questions.question import Question
 
 # A message's first clause names a fault, and has no other words than those of programs.
 _FAULT = r"""error|err|exception|fail(?:ed|ure)?|time(?:d[ ]?|-)?out|skipped|aborted|oom|unavailable
-    |overloaded|refused|unauthorized|exceeded|exhausted|out\ of\ memory|reset\ by\ peer|went\ wrong
+    |overloaded|refused|unauthorized|out\ of\ memory|reset\ by\ peer|went\ wrong
+    |(?:resource|quota|deadline|context\ length|retries)\ (?:exceeded|exhausted)
     |not\ found(?!\ in)|rate[ -]?limit(?:ed)?|too\ many\ requests|bad\ (?:gateway|request)
     |(?:no|empty)\ (?:response|reply|output)|(?:content|safety)\ filter(?:ed)?|invalid\ api\ key
     |insufficient\ quota|(?:could\ not|unable\ to)\ (?:load|decode|open|connect)"""
 _PLUMBING = r"""an?|the|is|in|with|from|after|by|or|sorry|something|unknown|unexpected|internal
     |api|http|server|service|gateway|upstream|(?:dis)?connect(?:ion)?|network|read|call|request
     |openai|model|inference|generat\w++|prediction|response|pars\w++|processing|runtime|cuda|video
-    |load(?:ing)?|file|code|occurred|blocked|deadline|resource|quota|context\ length|retr\w++|later
+    |load(?:ing)?|file|code|occurred|blocked|retr\w++|later
     |fatal|seconds|\d++s?"""
 _CLAUSE = re.compile(
     rf"""(?ix) (?=(?:(?:{_PLUMBING}),?\ ?)*(?:{_FAULT})) (?:(?:{_FAULT}|{_PLUMBING}),?\ ?){{1,12}}
