@@ -35,7 +35,9 @@ def find_videos(
         elif not path.exists():
             raise InputError(f"{printable(str(path))}: no such file or folder.")
         elif path.suffix.lower() in SUFFIXES:
-            found += _listed(RatingTable.read(path, fields), folder or path.parent)
+            found += _listed(
+                RatingTable.read(path, fields), (folder or path.parent).expanduser().absolute()
+            )
         else:
             found.append(video_at(path.as_posix(), path))
     if not found:
