@@ -68,3 +68,23 @@ def test_a_run_of_format_1_opens_whole_and_its_replies_are_still_found(tmp_path,
     assert again.grades == stored.grades
     assert again.accuracy == json.loads(Path("run/summary.json").read_text())["overall"]["accuracy"]
     assert Path("run/replies.jsonl").read_text() == replies
+
+
+def test_a_run_and_ratings_of_the_second_release_open_and_resume(tmp_path, monkeypatch):
+    shutil.copytree(ROOT / "tests" / "stored" / "format-2", tmp_path, dirs_exist_ok=True)
+    monkeypatch.chdir(tmp_path)
+    asked, ratings = [], Path("ratings/replies.jsonl").read_text()
+
+    def answer(request):
+        asked.append(request)
+        return "A"
+
+    stored = videoaesbench.load_run("run")
+    again = videoaesbench.evaluate("questions.jsonl", answer, name="always-A", limit=3, out="run")
+    videoaesbench.rate("v0.mp4", "baseline:random", dimension="lighting", out="ratings")
+
+    assert [grade.status for grade in stored.grades] == ["graded", "graded", "not_asked"]
+    assert stored.summary["subset"] == {"n": 3, "of": 4, "by": "first 3"}
+    assert (again.grades[:2], len(asked)) == (stored.grades[:2], 1)
+    assert Path("ratings/replies.jsonl").read_text() == ratings
+    assert not Path("ratings/earlier").exists()
