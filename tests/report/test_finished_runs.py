@@ -192,6 +192,8 @@ def test_the_terminal_is_plain_about_cost_parts_and_ablations(data, service):
     assert "no price is known" in repr(evaluate(data, service.spec()))
     words = repr(sweep(data, service.spec(), frames=[1, 2, 4]))
     assert words.count("tied") == 1 and "sampling" not in words
+    again = run_command("run", data, "--model", service.spec(), "--frames", "1,2,4")
+    assert again.stderr.count("Reused") == 1
 
 
 def test_metrics_and_frames_suit_a_tracker(data, service):

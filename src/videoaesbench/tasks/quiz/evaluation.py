@@ -113,9 +113,6 @@ class Evaluation:
             sent=[*self.info.sent, *ledger.sent],
             served_by=sorted({*self.info.served_by, *ledger.served_by}),
         )
-        if reused := ledger.reused_calls:
-            made = f"and made {ledger.new_calls:,}"
-            engine.runtime.progress.note(f"Reused {plural(reused, 'stored call')}, {made}.")
         notes = _notes(stops, grades) + engine.notes
         usage = self.answers_usage.plus(ledger.usage)
         return Run(self.folder, info, self.questions, grades, self.videos, self.audit, usage, notes)

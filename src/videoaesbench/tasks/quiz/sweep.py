@@ -29,6 +29,7 @@ from videoaesbench.tasks.quiz.naming import default_folder, folder_name
 from videoaesbench.tasks.quiz.plan import NO_VIDEOS, Quiz, find_videos
 from videoaesbench.tasks.quiz.provenance import describe_data, library_versions, pinned_origin
 from videoaesbench.tasks.quiz.settings import Settings
+from videoaesbench.text import plural
 
 FIRST_ROUND = 64  # Videos, where several services advance together with no cost limit.
 
@@ -101,6 +102,10 @@ class Sweep:
         for group in [together, *([run] for run in self.runs if run not in together)]:
             if group:
                 self._conduct_together(group, save)
+        ledgers = [run.engine.ledger for run in self._sound(self.runs)]
+        if reused := sum(ledger.reused_calls for ledger in ledgers):
+            made = f"and made {sum(ledger.new_calls for ledger in ledgers):,}"
+            self.runtime.progress.note(f"Reused {plural(reused, 'stored call')}, {made}.")
 
     def _conduct_together(
         self, group: Sequence[Evaluation], save: Callable[[Evaluation, files.Run], None]
