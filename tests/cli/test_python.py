@@ -71,8 +71,7 @@ def test_a_run_of_format_1_opens_whole_and_its_replies_are_still_found(tmp_path,
 
 
 def test_a_run_and_ratings_of_the_second_release_open_and_resume(tmp_path, monkeypatch):
-    shutil.copytree(ROOT / "tests" / "stored" / "format-2", tmp_path, dirs_exist_ok=True)
-    monkeypatch.chdir(tmp_path)
+    monkeypatch.chdir(shutil.copytree(ROOT / "tests/stored/format-2", tmp_path / "format-2"))
     asked, ratings = [], Path("ratings/replies.jsonl").read_text()
 
     def answer(request):
