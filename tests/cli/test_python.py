@@ -86,4 +86,4 @@ def test_a_run_and_ratings_of_the_second_release_open_and_resume(tmp_path, monke
     assert stored.summary["subset"] == {"n": 3, "of": 4, "by": "first 3"}
     assert (again.grades[:2], len(asked)) == (stored.grades[:2], 1)
     assert Path("ratings/replies.jsonl").read_text() == ratings
-    assert not Path("ratings/earlier").exists()
+    assert "v0.mp4,format-2,1.8" in Path("ratings/ratings.csv").read_text()
