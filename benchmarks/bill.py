@@ -89,9 +89,7 @@ def main():
         videos = [make_video(folder / f"{seed}.mp4", seed, 16).name for seed in range(count)]
         official = write_set(folder / "official.jsonl", questions, videos)
         fours = write_set(folder / "fours.jsonl", 100, videos[:25])
-        print(
-            "| Model | Official mix | By batch | Four a video, cached | Both | Both, no hits |"
-        )
+        print("| Model | Official mix | By batch | Four a video, cached | Both | Both, no hits |")
         print("|---|---|---|---|---|---|")
         for model in MODELS:
             plain, no_hits = PromptCache(reply).uncached, PromptCache(reply, in_batches=False)

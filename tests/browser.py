@@ -1,7 +1,7 @@
 """A real browser for tests: `from browser import browser, page` brings in both fixtures.
 
-With TEST_FIREFOX=/usr/bin/firefox-esr it is that Firefox. Playwright 1.58 can drive Firefox 153 ESR;
-1.66 sends it a command that it lacks.
+With TEST_FIREFOX=/usr/bin/firefox-esr it is that Firefox. Playwright 1.58 can drive Firefox 153
+ESR; 1.66 sends it a command that it lacks.
 """
 
 import os

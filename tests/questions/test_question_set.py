@@ -141,15 +141,18 @@ def rows_of(needed, optional):
     return st.lists(row, min_size=1, max_size=3)
 
 
+def is_nested(row):
+    return isinstance(row["question"], list | dict)
+
+
 @FUZZ
 @given(rows_of(["video", "question", "answer"], ["id", "type", "options", "dimension", "note"]))
 def test_every_row_is_a_question_a_problem_or_skipped(load, rows):
     found = load(rows)
-    assert (
-        len(found) + len(found.skipped)
-        <= len(rows)
-        <= len(found) + len(found.skipped + found.problems)
-    )
+    # A row whose questions and keys are parallel lists holds one question for each entry.
+    at_most = sum(max(1, len(row["question"])) if is_nested(row) else 1 for row in rows)
+    assert len(found) + len(found.skipped) <= at_most
+    assert len(found) + len(found.skipped + found.problems) >= len(rows)
     for question in found:
         assert Question.from_row(json.loads(json.dumps(question.to_row()))) == question
 
