@@ -1,3 +1,4 @@
+import os
 from functools import cache
 
 import pytest
@@ -8,6 +9,8 @@ from local import tiny_models
 
 from videoaesbench.models.base import Access, Generation
 from videoaesbench.models.local import LocalModel
+
+DEVICE = os.environ.get("TEST_DEVICE", "cpu")
 
 
 @pytest.fixture(scope="session")
@@ -21,9 +24,10 @@ def local(checkpoint):
     """Make a model from a family's name, a folder or a Hub id. It is closed after the test."""
     models = []
 
-    def make(name, device="cpu", **generation):
+    def make(name, device=DEVICE, **generation):
         name = checkpoint(name) if name in tiny_models.BUILDERS else name
-        generation = Generation(**{"max_tokens": 12} | generation)
+        exact = {} if device == "cpu" else {"dtype": "float32"}  # As the references are.
+        generation = Generation(**{"max_tokens": 12} | exact | generation)
         models.append(LocalModel(str(name), generation, Access(device=device)))
         return models[-1]
 

@@ -1,6 +1,7 @@
 """Both paths must give what transformers itself gives, asked in the ordinary way."""
 
 import io
+import os
 import random
 
 import pytest
@@ -136,7 +137,8 @@ def test_extra_arguments_reach_generate(extra, local, checkpoint):
     replies = ask_all(local("qwen", extra=extra), requests)
     expected = [reference.answer(one, tokenizer=reference.tokenizer, **extra) for one in requests]
     assert [reply.text for reply in replies] == [answer[0] for answer in expected]
-    assert replies[0].sent.items() >= (extra | {"dtype": "float32", "device": "cpu"}).items()
+    device = os.environ.get("TEST_DEVICE", "cpu")
+    assert replies[0].sent.items() >= (extra | {"dtype": "float32", "device": device}).items()
 
 
 def test_sampling_follows_seed_and_draw_on_both_paths(local, monkeypatch):

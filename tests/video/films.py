@@ -41,10 +41,13 @@ def film(path, pictures=60, codec="libx264", options=X264, *, stamps=None, muxin
         pictures = [av.VideoFrame.from_ndarray(numbered(n)) for n in range(pictures)]
     with av.open(str(path), "w", container_options=muxing) as container:
         stream = container.add_stream(codec, 25, options)
-        stream.width, stream.height = pictures[0].width, pictures[0].height
-        stream.pix_fmt = PIXEL_FORMATS.get(codec, "yuv420p")
+        stream.codec_context.width, stream.codec_context.height = (
+            pictures[0].width,
+            pictures[0].height,
+        )
+        stream.codec_context.pix_fmt = PIXEL_FORMATS.get(codec, "yuv420p")
         stream.codec_context.thread_count = 1
-        stream.bit_rate = 0 if codec == "libx264" else 1_000_000
+        stream.codec_context.bit_rate = 0 if codec == "libx264" else 1_000_000
         if setup:
             setup(stream)
         for stamp, frame in zip(stamps or range(len(pictures)), pictures, strict=True):

@@ -118,7 +118,11 @@ def test_a_cut_or_blank_dv_file_fails(tmp_path):
 def test_a_black_video_is_not_blank(tmp_path, name, codec, pixel_format):
     black = [av.VideoFrame.from_ndarray(np.zeros((360, 640, 3), np.uint8)) for _ in range(3)]
     path = film(
-        tmp_path / name, black, codec, {}, setup=lambda s: setattr(s, "pix_fmt", pixel_format)
+        tmp_path / name,
+        black,
+        codec,
+        {},
+        setup=lambda s: setattr(s.codec_context, "pix_fmt", pixel_format),
     )
     assert [pixels(frame).max() <= 1 for frame in frames_of(path)] == [True] * 3
 

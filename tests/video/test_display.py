@@ -45,7 +45,7 @@ def test_matrix_range_and_depth(tmp_path, matrix, tagged, full, size, bits):
     frame = flat_yuv(ORANGE, matrix, full, size, bits)
 
     def tag(stream):
-        stream.pix_fmt = frame.format.name
+        stream.codec_context.pix_fmt = frame.format.name
         stream.codec_context.colorspace = matrix if tagged else 2
         stream.codec_context.color_range = 2 if full else 1
 
@@ -58,7 +58,11 @@ def test_matrix_range_and_depth(tmp_path, matrix, tagged, full, size, bits):
 def test_every_pixel_of_an_awkward_size_is_filled(tmp_path, layout, size):
     picture = av.VideoFrame.from_ndarray(np.full((*size[::-1], 3), ORANGE, np.uint8))
     path = film(
-        tmp_path / "a.mkv", [picture], "ffv1", {}, setup=lambda s: setattr(s, "pix_fmt", layout)
+        tmp_path / "a.mkv",
+        [picture],
+        "ffv1",
+        {},
+        setup=lambda s: setattr(s.codec_context, "pix_fmt", layout),
     )
     for max_side in (512, 37, 1):
         [(_, shown)] = pictures(path, 0, None, max_side)
@@ -103,7 +107,7 @@ def test_an_interlaced_frame_shows_its_first_field(tmp_path, order, expected):
     graph.vpush(frame)
 
     def tag(stream):
-        stream.pix_fmt, stream.codec_context.colorspace = "yuv444p", 1
+        stream.codec_context.pix_fmt, stream.codec_context.colorspace = "yuv444p", 1
 
     options = {"qp": "4", "flags": "+ildct+ilme"}
     [shown] = frames_of(film(tmp_path / "a.mp4", [graph.vpull()], options=options, setup=tag))

@@ -15,7 +15,7 @@ CLIP[:, -8:] = (200, 30, 90)  # So that the order of the channels shows.
 @pytest.mark.parametrize("sampling", [{"frames": 4}, {"fps": 5, "max_side": 50}, {"max_side": 99}])
 def test_they_equal_those_of_a_lossless_video(tmp_path, sampling):
     def lossless(stream):
-        stream.pix_fmt = "rgb24"
+        stream.codec_context.pix_fmt = "rgb24"
 
     pictures = [av.VideoFrame.from_ndarray(picture) for picture in CLIP]
     expected = frames_of(film(tmp_path / "a.mov", pictures, "png", {}, setup=lossless), **sampling)

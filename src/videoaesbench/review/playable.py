@@ -45,8 +45,8 @@ def plays_as_it_is(path: Path) -> bool:
             and {frame.colorspace, frame.color_primaries, frame.color_trc} == {_BT709}
             and frame.color_range != _FULL_RANGE
             and not frame.interlaced_frame
-            and "DISPLAYMATRIX" not in frame.side_data
-            and (stream.sample_aspect_ratio or 1) == 1
+            and frame.side_data.get("DISPLAYMATRIX") is None
+            and track.pixel_aspect == 1
             and (frame.time or 0) < 0.5
         )
 

@@ -43,7 +43,7 @@ class Display:
     def show(self, frame: av.VideoFrame, pixel_aspect: Fraction = Fraction(1)) -> Image.Image:
         # `frame.side_data` would make a cycle, and keep the frame until the next collection.
         side_data = SideDataContainer(frame)  # type: ignore[call-arg]
-        if frame.color_trc == _UNSPECIFIED and "DOVI_METADATA" in side_data:
+        if frame.color_trc == _UNSPECIFIED and side_data.get("DOVI_METADATA") is not None:
             raise Unreadable(
                 "its colours need a Dolby Vision decoder (profile 5); convert it to HDR10 or SDR"
             )

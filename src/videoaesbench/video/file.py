@@ -47,8 +47,18 @@ class Track:
     @property
     def pixel_aspect(self) -> Fraction:
         """A pixel's width over its height."""
-        stream = self.stream
-        return stream.sample_aspect_ratio or stream.codec_context.sample_aspect_ratio or Fraction(1)
+        codec = self.stream.codec_context
+        return _fraction(self.stream.sample_aspect_ratio or codec.sample_aspect_ratio or 1)
+
+    @property
+    def tick(self) -> Fraction | None:
+        """The seconds in one step of its timestamps, if it has a clock."""
+        return _fraction(self.stream.time_base) if self.stream.time_base else None
+
+    @property
+    def frame_rate(self) -> Fraction:
+        """What a stream with no timestamps is played at."""
+        return _fraction(self.stream.codec_context.framerate or self.stream.guessed_rate or 25)
 
     def packets(self) -> Iterator["av.Packet[av.VideoStream]"]:
         for packet in self.container.demux(self.stream):
@@ -77,11 +87,16 @@ class VideoFile:
             stream = _main_stream(container)
             # Videos are decoded side by side, and threads would hide which frame is damaged.
             stream.codec_context.thread_count = 1
-            options = dict(_PIXEL_LIMIT)  # A stream can change its size as it goes.
+            options: dict[str, Any] = dict(_PIXEL_LIMIT)  # A stream can change its size as it goes.
             if stream.codec_context.name == "hevc":  # It alone passes over damage without a flag.
                 options["err_detect"] = "explode"
             stream.codec_context.options = options
             yield Track(container, stream, self.progress)
+
+
+def _fraction(ratio: Any) -> Fraction:
+    """PyAV's ratios have a type of their own in some versions."""
+    return Fraction(ratio.numerator, ratio.denominator)
 
 
 def _container(file: BinaryIO, quick: bool) -> InputContainer:
@@ -90,7 +105,7 @@ def _container(file: BinaryIO, quick: bool) -> InputContainer:
         container = closing.enter_context(_open(file, codec_whitelist="none"))
         for stream in container.streams.video:
             if stream.codec_context and not stream.disposition & _COVER_ART:
-                _check_size(stream.width, stream.height)
+                _check_size(stream.codec_context.width, stream.codec_context.height)
         if quick and _format(container) in _DESCRIBED:
             closing.pop_all()
             return container
@@ -131,9 +146,12 @@ def _main_stream(container: InputContainer) -> av.VideoStream:
     videos = [s for s in videos if s.codec_context is not None]
     if not videos:
         raise Unreadable("FFmpeg has no decoder for its codec")
-    return max(
-        videos, key=lambda s: (bool(s.disposition & Disposition.default), s.width * s.height)
-    )
+    return max(videos, key=_prominence)
+
+
+def _prominence(stream: av.VideoStream) -> tuple[bool, int]:
+    codec = stream.codec_context
+    return bool(stream.disposition & Disposition.default), codec.width * codec.height
 
 
 @contextmanager

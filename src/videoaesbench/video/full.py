@@ -1,7 +1,6 @@
 """Decoding every frame, for videos whose packets don't tell the truth about their pictures."""
 
 from collections.abc import Iterator, Sequence
-from fractions import Fraction
 from itertools import accumulate, chain, pairwise
 from statistics import median_low
 
@@ -60,10 +59,9 @@ def _frames(track: Track) -> Iterator[av.VideoFrame]:
 
 def _timeline(track: Track, stamps: list[int | None], last_lasts: int | None) -> Timeline:
     known = [stamp for stamp in stamps if stamp is not None]
-    tick = track.stream.time_base
+    tick = track.tick
     if tick is None or len(known) < 2 or len(known) < len(stamps) // 2:  # A bare stream.
-        rate = track.stream.codec_context.framerate or track.stream.guessed_rate or 25
-        return Timeline.of(range(len(stamps)), 1, 1 / Fraction(rate))
+        return Timeline.of(range(len(stamps)), 1, 1 / track.frame_rate)
     if track.format not in BROADCAST:
         # The decoder's order is the true one; the container may have stamped the stored order.
         ordered = iter(sorted(known))

@@ -47,7 +47,7 @@ class SelectiveDecoder:
         with video.open(quick=True) as track:
             packets = checked_packets(video, track)
             undelimited = track.format in _UNDELIMITED
-            tick = track.stream.time_base or Fraction(1)
+            tick = track.tick or Fraction(1)
             self._stamps = [p.stamp for p in packets if p.stamp is not None]
             self._keys = [number for number, p in enumerate(packets) if p.key]
             if len(self._stamps) < len(packets) or not self._keys or not self._trusted(track, tick):
