@@ -10,6 +10,7 @@ import argparse
 import json
 import random
 import re
+import shlex
 import shutil
 import sys
 import tempfile
@@ -22,9 +23,14 @@ VIDEOS = 1641
 TYPES = {"single_choice": 735, "multiple_choice": 322, "true_false": 385, "open_ended": 362}
 SOURCES = {"ugc": 1085, "aigc": 395, "rgc": 154, "compressed": 86, "game": 84}
 ASPECTS = {"visual_form": 52, "visual_style": 28, "visual_affectiveness": 20}
-DATA, MODEL = "../questions.jsonl", "python:scale:reply"
-RUN = f"run {DATA} --model {MODEL} --judge {MODEL}"
-CALL = f"'{DATA}', '{MODEL}', judge='{MODEL}'"
+DATA, MODEL = (
+    "../questions.jsonl",
+    "'python:scale:reply name=instant'",
+)  # Named, so that it resumes.
+# The judge's verdicts are random, so it would fail an audit.
+JUDGE, JUDGED = f"--judge {MODEL} --audit 0", f"judge={MODEL}, audit=0"
+RUN = f"run {DATA} --model {MODEL} {JUDGE}"
+CALL = f"'{DATA}', {MODEL}, {JUDGED}"
 
 # Each step: the steps that it builds on, its command, and its Python twin.
 STEPS = {
@@ -35,11 +41,11 @@ STEPS = {
     "resume": (["run"], f"{RUN} --out run", f"evaluate({CALL}, out='run')"),
     "score": (
         [],
-        f"score {DATA} ../replies.jsonl --judge {MODEL} --out score",
-        f"score('{DATA}', '../replies.jsonl', judge='{MODEL}', out='twin-score')",
+        f"score {DATA} ../replies.jsonl {JUDGE} --out score",
+        f"score('{DATA}', '../replies.jsonl', {JUDGED}, out='twin-score')",
     ),
     "compare": (["run", "score"], "compare run score", "compare('run', 'score')"),
-    "report": (["run", "score"], "report run score", None),
+    "report": (["run", "score"], "report run score", "write_report('run', 'score')"),
     "label": ([], f"label {DATA} --model {MODEL} --out labelled.jsonl", None),
     "draft": (["check"], f"draft --model {MODEL} --per-video 1 --out drafts.jsonl", None),
 }
@@ -114,7 +120,7 @@ def make_footage(path, width, height, seconds, times):
     whole.rename(path)
 
 
-class Desk:
+class Workspace:
     """An empty folder to work in, with an empty cache."""
 
     def __init__(self, parent):
@@ -135,19 +141,21 @@ class Desk:
             for each in earlier:
                 self.step(each)
             videos = (f"../v/{path.name}" for path in sorted(self.folder.parent.glob("v/*")))
-            self.done[name] = self.time(COMMAND, *words.split(), *videos if name == "draft" else ())
+            self.done[name] = self.time(
+                COMMAND, *shlex.split(words), *videos if name == "draft" else ()
+            )
         return self.done[name]
 
 
 def time_set(folder, size, steps):
     if not (folder / "questions.jsonl").exists():
         in_a_child(make_set, folder, size)
-    desk, timings = Desk(folder), {}
+    workspace, timings = Workspace(folder), {}
     for name in steps:
-        timings[NOTES.get(name, name)] = desk.step(name)
+        timings[NOTES.get(name, name)] = workspace.step(name)
         if twin := STEPS[name][2]:
             program = f"import videoaesbench; videoaesbench.{twin}"
-            timings[f"{name}, by `{twin.partition('(')[0]}`"] = desk.time(
+            timings[f"{name}, by `{twin.partition('(')[0]}`"] = workspace.time(
                 sys.executable, "-c", program
             )
     return timings
@@ -155,16 +163,20 @@ def time_set(folder, size, steps):
 
 def time_footage(folder, name):
     width, height, seconds, times = FOOTAGE[name]
-    desk, path = Desk(folder), folder / f"{name}.mp4"
+    workspace, path = Workspace(folder), folder / f"{name}.mp4"
     if not path.exists():
         in_a_child(make_footage, path, width, height, seconds, times)
     video = f"{seconds * times:,} s at {width} x {height}"
     if name != "probe":
-        return [f"frames, {video}", cell(desk.time(COMMAND, "frames", path, "--out", name)), ""]
-    copies = [desk.folder / f"{number}.mp4" for number in range(4)]
+        return [
+            f"frames, {video}",
+            cell(workspace.time(COMMAND, "frames", path, "--out", name)),
+            "",
+        ]
+    copies = [workspace.folder / f"{number}.mp4" for number in range(4)]
     for copy in copies:
         in_a_child(remux, path, copy, copy.name)
-    timing = desk.time(COMMAND, "probe", *copies, "--out", name, "--json")
+    timing = workspace.time(COMMAND, "probe", *copies, "--out", name, "--json")
     rate = json.loads(timing.output)["questions"] / timing.seconds
     return [
         f"probe, {len(copies)} clips of {video}",
