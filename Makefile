@@ -6,7 +6,7 @@ SMALL = local:HuggingFaceTB/SmolVLM2-256M-Video-Instruct
 JUDGE = local:google/flan-t5-base
 TEST_TOOLS = hypothesis openpyxl pyarrow pytest pytest-xdist scipy statsmodels
 WITHOUT_EXTRAS = -k "not anthropic and not gemini and not command_reference" \
-	$(addprefix --ignore=tests/,local review integrations runs/test_ray.py)
+	$(addprefix --ignore=tests/,batches integrations local review runs/test_ray.py)
 
 .PHONY: demo test lint lowest newest dist docs
 

@@ -87,6 +87,7 @@ def test_fetvs_raters_agree_as_published(shared, tmp_path):
 
 
 def test_the_manuals_examples(clips, critic, names, monkeypatch):
+    pytest.importorskip("anthropic")
     monkeypatch.setenv("OPENAI_BASE_URL", f"{critic.url}/v1")
     monkeypatch.setenv("ANTHROPIC_BASE_URL", critic.url)
     for name in ("OPENAI_API_KEY", "ANTHROPIC_API_KEY"):

@@ -195,6 +195,7 @@ def test_a_rater_takes_paths_and_frames_and_writes_nothing(clips, critic):
 
 
 def test_a_rater_retries_what_passes_and_raises_for_a_bad_key(clips, critic):
+    pytest.importorskip("anthropic")
     judge, faults = critic.behave, [Fail(503), Fail(429)]
     critic.behave = lambda seen: faults.pop() if faults else judge(seen)
     with Rater(critic.spec("anthropic")) as rater:

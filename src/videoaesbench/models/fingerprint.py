@@ -7,8 +7,7 @@ twins differ by is noise, and a model has changed where it differs from before b
 
 import math
 from collections.abc import Callable, Iterator, Sequence
-from itertools import combinations, product
-from os.path import commonprefix
+from itertools import combinations, product, takewhile
 
 from videoaesbench.models.base import Reply, Request
 from videoaesbench.models.completion import served_model
@@ -113,7 +112,9 @@ def _same_text(before: Sequence[Reply], now: Sequence[Reply]) -> bool:
 
 
 def _agreed(texts: Sequence[str]) -> int:
-    return len(commonprefix(texts))  # noqa: RUF071 (These are no paths.)
+    """The length of the start that they share."""
+    places = map(set, zip(*texts, strict=False))
+    return len(list(takewhile(lambda characters: len(characters) == 1, places)))
 
 
 def _repeats_a_story(before: Sequence[Reply], now: Sequence[Reply]) -> bool:
