@@ -67,6 +67,22 @@ def test_a_video_that_is_added_or_replaced_is_still_to_do(client, clips, small_v
     assert "1 decision by Ann" in tab.told[-1]
 
 
+def test_an_export_that_no_longer_holds_is_named(client, clips):
+    tab = client(clips)
+    rate_by_brightness(tab, "=Zoë")
+    run_command("review", clips, "--export", "labels.csv")
+    tab.decide("Ben", 0, "rate", 3)
+    tab.post("update")
+    assert tab.told == []  # A further rating takes nothing back.
+
+    tab.decide("=Zoë", 0, "rate", tab.card("=Zoë", 0)["rating"] % 5 + 1)
+    tab.post("update")
+
+    assert "labels.csv has 1 rating that people no longer give: secret-" in tab.told[-1]
+    assert "labels.csv has 1" in run_command("review", clips, "--export", "other.csv").stderr
+    assert "no longer" not in run_command("review", clips, "--export", "labels.csv").stderr
+
+
 def test_bad_ratings_and_options_are_refused(client, clips):
     tab = client(clips)
     for value in (0, 6, True, "3", 3.0, None):

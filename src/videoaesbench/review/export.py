@@ -5,7 +5,7 @@ import io
 import os
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import permutations
@@ -24,12 +24,14 @@ from videoaesbench.questions.question import Question
 from videoaesbench.questions.write import question_file
 from videoaesbench.review.check import CheckQueue, History, version
 from videoaesbench.review.decisions import Reviews
+from videoaesbench.review.queue import Queue
 from videoaesbench.review.rate import RatingQueue
 from videoaesbench.review.target import Target
 from videoaesbench.text import inert, plural
 
 _RECEIPTS = ".exports"
 _NEEDED = ".exports.json"  # Each export's path from the folder, with the acceptances that it asked.
+_VERBS = {"question": "accept", "rating": "give"}
 
 
 @dataclass(frozen=True)
@@ -78,12 +80,9 @@ def export_ratings(target: Target, path: Path) -> RatingExport:
     ratings, notes = list(queue.ratings()), list(queue.notes())
     if ratings:
         table = io.StringIO()
-        writer = csv.writer(table, lineterminator="\n")
-        writer.writerow(["video", "score", "rater"])
-        for video, score, rater in ratings:
-            # A spreadsheet must take neither for a formula, and the path must still be a path.
-            writer.writerow([re.sub(r"^(?=[\s=+@-])", "./", video), score, inert(rater)])
-        output.write("\N{BYTE ORDER MARK}" * (not table.getvalue().isascii()) + table.getvalue())
+        csv.writer(table, lineterminator="\n").writerows(_rating_rows(queue))
+        text = "\N{BYTE ORDER MARK}" * (not table.getvalue().isascii()) + table.getvalue()
+        _write(output, text, queue.reviews.folder)
     elif path.exists():
         notes.append(_set_aside(output))
     return RatingExport(
@@ -92,8 +91,15 @@ def export_ratings(target: Target, path: Path) -> RatingExport:
         rated=len({video for video, _, _ in ratings}),
         ratings=len(ratings),
         raters=sorted({rater for _, _, rater in ratings}),
-        notes=notes,
+        notes=[*notes, *outdated_exports(queue)],
     )
+
+
+def _rating_rows(queue: RatingQueue) -> Iterator[tuple[str, ...]]:
+    yield "video", "score", "rater"
+    for video, score, rater in queue.ratings():
+        # A spreadsheet must take neither for a formula, and the path must still be a path.
+        yield re.sub(r"^(?=[\s=+@-])", "./", video), str(score), inert(rater)
 
 
 def export_accepted(target: Target, path: Path, reviewers: int = 3) -> DraftExport:
@@ -109,11 +115,9 @@ def export_accepted(target: Target, path: Path, reviewers: int = 3) -> DraftExpo
     histories, notes = list(map(queue.history, queue.entries)), list(queue.notes())
     kept = [history for history in histories if _outcome(history, reviewers) == "accepted"]
     if withdrawn := _withdrawn(path, queue, reviewers):
-        notes.append(f"The earlier {_no_longer_holds(path, withdrawn)}")
+        notes.append(f"The earlier {_no_longer_holds(path, withdrawn, 'question')}")
     if kept:
-        output.write(question_file(path, map(_reviewed, kept), queue.locate))
-        needed = _exports(folder) | {_from(folder, path): reviewers}
-        write_atomic(folder / _NEEDED, to_json(needed))
+        _write(output, question_file(path, map(_reviewed, kept), queue.locate), folder, reviewers)
     elif withdrawn:
         notes.append(_set_aside(output))
     outcomes = Counter(_outcome(history, reviewers) for history in histories)
@@ -131,19 +135,24 @@ def export_accepted(target: Target, path: Path, reviewers: int = 3) -> DraftExpo
         agreement=_agreement(histories),
         blind_match=BlindMatch(_blind_match(histories), _blind_match(kept)),
         withdrawn=withdrawn,
-        notes=notes,
+        notes=[*notes, *outdated_exports(queue)],
     )
 
 
-def outdated_exports(queue: CheckQueue) -> list[str]:
-    """A line for each export that later decisions have overtaken."""
-    folder = queue.reviews.folder
-    paths = {(folder / name).resolve(): needed for name, needed in _exports(folder).items()}
-    return [
-        f"The {_no_longer_holds(path, withdrawn)}. Export it again."
-        for path, needed in paths.items()
-        if (withdrawn := _withdrawn(path, queue, needed))
-    ]
+def outdated_exports(queue: Queue) -> list[str]:
+    """A line for each export that later decisions, or changed videos, have overtaken."""
+    folder, lines = queue.reviews.folder, []
+    for name, needed in _exports(folder).items():
+        path = (folder / name).resolve()
+        if isinstance(queue, CheckQueue) and path.suffix.lower() == ".jsonl":
+            noun, withdrawn = "question", _withdrawn(path, queue, needed)
+        elif isinstance(queue, RatingQueue) and path.suffix.lower() == ".csv":
+            noun, withdrawn = "rating", _withdrawn_ratings(path, queue)
+        else:
+            continue  # With --reviews, two modes can share a folder.
+        if withdrawn:
+            lines.append(f"The {_no_longer_holds(path, withdrawn, noun)}. Export it again.")
+    return lines
 
 
 def _output(path: Path, suffix: str, folder: Path, target: Target) -> OutputFile:
@@ -155,6 +164,11 @@ def _output(path: Path, suffix: str, folder: Path, target: Target) -> OutputFile
         raise InputError(f"--export {path}: that folder is for reviewers' files. Choose another.")
     refusal = "holds work that no export of this review wrote. Choose another --export."
     return OutputFile(path, folder / _RECEIPTS, refusal)
+
+
+def _write(output: OutputFile, text: str, folder: Path, needed: int = 1) -> None:
+    output.write(text)
+    write_atomic(folder / _NEEDED, to_json(_exports(folder) | {_from(folder, output.path): needed}))
 
 
 def _exports(folder: Path) -> dict[str, int]:
@@ -181,9 +195,20 @@ def _withdrawn(path: Path, queue: CheckQueue, reviewers: int) -> list[str]:
     return [question.id for question in exported if valid.get(question.id) != version(question)]
 
 
-def _no_longer_holds(path: Path, withdrawn: Sequence[str]) -> str:
-    count = plural(len(withdrawn), "question")
-    return f"export {path} has {count} that people no longer accept: {listing(withdrawn, 20)}"
+def _withdrawn_ratings(path: Path, queue: RatingQueue) -> list[str]:
+    """The video of each rating in an earlier export that its rater no longer gives it."""
+    try:
+        OutputFile(path, queue.reviews.folder / _RECEIPTS, "is now the user's own.").check()
+        text = path.read_bytes().decode("utf-8-sig")
+    except (InputError, OSError):
+        return []
+    valid = set(_rating_rows(queue))
+    return [row[0] for row in csv.reader(io.StringIO(text)) if tuple(row) not in valid]
+
+
+def _no_longer_holds(path: Path, withdrawn: Sequence[str], noun: str) -> str:
+    count, ids = plural(len(withdrawn), noun), listing(dict.fromkeys(withdrawn), 20)
+    return f"export {path} has {count} that people no longer {_VERBS[noun]}: {ids}"
 
 
 def _set_aside(output: OutputFile) -> str:

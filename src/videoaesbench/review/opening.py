@@ -13,7 +13,7 @@ from videoaesbench.review.decisions import REVIEWS, Reviews, clean_name, identit
 from videoaesbench.review.exam import ExamQueue
 from videoaesbench.review.export import outdated_exports
 from videoaesbench.review.grade import GradeQueue
-from videoaesbench.review.queue import Review
+from videoaesbench.review.queue import Queue, Review
 from videoaesbench.review.rate import RatingQueue
 from videoaesbench.review.target import ReviewedSet, Target
 from videoaesbench.tasks.quiz import run as files
@@ -37,18 +37,20 @@ def open_review(target: Target, scoring: Scoring, name: str | None, out: Path | 
         if out:
             raise InputError("--out names a test's run. For ratings, use --reviews or --export.")
         ratings = target.ratings_folder
-        return Review(lambda: RatingQueue(target, _writable(ratings)), target.path, name)
+        return _exporting(lambda: RatingQueue(target, _writable(ratings)), target.path, name)
     found = target.open_set()
     if target.mode == "test" or not (target.mode or any(map(is_draft, found.whole))):
         return _exam(target, found, scoring, name, out)
     if out:
         raise InputError("--out names a test's run. For drafts, use --reviews or --export.")
     folder = target.reviews or found.check_folder
+    drafts = Path(found.whole.origin)
+    return _exporting(lambda: CheckQueue(target.open_set(), _writable(folder)), drafts, name)
 
-    def load() -> CheckQueue:
-        return CheckQueue(target.open_set(), _writable(folder))
 
-    return Review(load, Path(found.whole.origin), name, lambda: outdated_exports(load()))
+def _exporting(load: Callable[[], Queue], source: Path, name: str | None) -> Review:
+    """A review whose only results are its exports."""
+    return Review(load, source, name, lambda: outdated_exports(load()))
 
 
 def _grading(target: Target, scoring: Scoring, name: str | None, out: Path | None) -> Review:
