@@ -11,11 +11,14 @@ from pathlib import Path
 
 import pytest
 from analysis.made_up import by_luck, graded, make_run, question, varied
+from reportlab.pdfbase import pdfmetrics
+from reportlab.pdfgen.canvas import Canvas
 from service import Say
 from support import COMMAND, OPTIONS, make_video, write_rows
 
 from videoaesbench import InputError, write_report
 from videoaesbench.questions.question_set import Subset
+from videoaesbench.report.drawing import Chart, Label, to_pdf
 from videoaesbench.video.frame import Sampling
 
 needs_latex = pytest.mark.skipif(not shutil.which("pdflatex"), reason="no pdflatex on PATH")
@@ -191,6 +194,41 @@ def test_checkpoints_under_one_spec_each_have_a_line_against_frames(tmp_path):
         "late 4",
         "late 8",
     ]
+
+
+def test_a_figure_says_when_another_run_cuts_its_questions_down(tmp_path):
+    runs = [run(tmp_path / str(n), 0.5, model="openai:m", sampling=Sampling(n)) for n in (4, 8)]
+    assert "common" not in (exported(tmp_path, *runs) / "frames.svg").read_text()
+    folder = exported(tmp_path, *runs, run(tmp_path / "part", 0.5, questions=QUESTIONS[:400]))
+    for name in ("frames.svg", "frames.csv", "by_type.svg", "pairs.csv"):
+        assert "on 400 questions common to all runs" in (folder / name).read_text()
+    assert "common to all" not in (folder / "regressions.csv").read_text()
+
+
+def test_a_caption_names_a_judge_without_its_server(tmp_path):
+    spec = "openai:j@http://lab.example:8000/v1"
+    folder = exported(tmp_path, run(tmp_path / "a", 0.6, model=spec, judges=(spec,)))
+    caption = (folder / "main.tex").read_text()
+    assert "The judge j judged its own replies" in caption and "lab.example" not in caption
+
+
+@pytest.mark.parametrize("name", ["α-Жук-ł", "模型", "שלום", "\U000f0000"])
+def test_a_pdf_draws_no_box_for_a_letter_that_its_font_lacks(name, monkeypatch):
+    drawn = []
+
+    def note(canvas, x, y, text):
+        glyphs = pdfmetrics.getFont(canvas._fontname).face.charToGlyph
+        drawn.extend(glyphs.get(ord(letter)) for letter in text)
+
+    monkeypatch.setattr(Canvas, "drawString", note)
+    to_pdf(Chart("chart", name, 20, [Label(0, 10, name)]))
+    assert len(drawn) == 2 * len(name) and all(drawn)
+
+
+@pytest.mark.skipif(not any(Path("/usr/share/fonts").rglob("DejaVuSans.ttf")), reason="no DejaVu")
+def test_a_pdf_takes_other_letters_from_an_installed_font():
+    assert b"+DejaVuSans" in to_pdf(Chart("chart", "α-Жук", 20, []))
+    assert b"+DejaVuSans" not in to_pdf(Chart("chart", "Café", 20, []))
 
 
 def test_the_users_own_reported_rows(tmp_path):

@@ -75,6 +75,7 @@ def compare_runs(given: Sequence[ScoredRun]) -> Comparison:
         closed_only=all(q.closed for q in common.questions)
         and not all(q.closed for run in runs for q in run.questions),
         left_out={run.name: len(run.questions) - len(common.questions) for run in runs},
+        narrowed=not stopped_early and any(len(run.scores) > len(everything) for run in runs),
         changed=common.changed,
         unscored=[run.name for run in unscored],
         model_labelled=model_labelled(common.questions),

@@ -85,6 +85,7 @@ class Comparison:
     looks: int  # Above 1, runs could stop early, and each pair counts all that both scored.
     closed_only: bool
     left_out: dict[str, int]
+    narrowed: bool  # Whether some run's score here leaves out questions that it did score.
     changed: int  # Ids that every run scored, but that don't name the same question in all.
     unscored: list[str]  # Runs that are left out, since they have no score at all.
     model_labelled: list[str]

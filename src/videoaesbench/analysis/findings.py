@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import pairwise
 from typing import get_args
 
@@ -193,7 +193,7 @@ def _uncounted_questions(comparison: Comparison, runs: Sequence[ScoredRun]) -> I
             "Runs could stop early, which the gaps' tests and intervals allow for. Each gap counts "
             f"all that both runs scored, and each slice only the {common} that every run did."
         )
-    elif any(len(run.scores) > comparison.n or not run.summary.complete for run in runs):
+    elif comparison.narrowed or not all(run.summary.complete for run in runs):
         counts = {run.label: comparison.left_out[run.name] for run in runs}
         left_out = listed([f"{count:,} of {label}" for label, count in counts.items() if count])
         if len(set(counts.values())) == 1:
@@ -231,18 +231,20 @@ def doubts(summary: Summary) -> list[str]:
     return ([] if summary.complete else [_incomplete(summary)]) + judge_doubts(summary)
 
 
-def judge_doubts(summary: Summary) -> list[str]:
+def judge_doubts(summary: Summary, called: Callable[[str], str] = str) -> list[str]:
+    """`called` gives a judge's name from its spec."""
     notes = []
     for judge in summary.judging.each if summary.judging else ():
+        name = called(judge.judge)
         if judge.by_claims:
             notes.append(
-                f"{judge.judge} is a small judge with a simpler form, so the open-ended and "
+                f"{name} is a small judge with a simpler form, so the open-ended and "
                 "overall scores are not comparable with the paper's."
             )
         if judge.is_model_under_test:
-            notes.append(f"{judge.judge} judged its own replies, and may favour them.")
+            notes.append(f"{name} judged its own replies, and may favour them.")
         if any(rate.value is not None and rate.value < 50 for rate in judge.audit.values()):
-            notes.append(f"{judge.judge} failed the judge audit, so doubt the open-ended score.")
+            notes.append(f"{name} failed the judge audit, so doubt the open-ended score.")
     return notes
 
 

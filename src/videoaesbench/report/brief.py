@@ -90,8 +90,9 @@ def comparison_brief(comparison: Comparison) -> Brief:
     heading = f"{len(comparison.runs)} runs on {plural(comparison.n, 'common question')}"
     costs = [own.cost for own in comparison.ranking if not own.same_replies_as]
     whose = "for those with a price" if None in costs else "in all"
+    heading = titled(heading, comparison, common=False)
     return Brief(
-        [titled(heading, comparison) + f", US${sum(filter(None, costs)):,.2f} {whose}" * priced],
+        [heading + f", US${sum(filter(None, costs)):,.2f} {whose}" * priced],
         [Table("leaderboard", "Leaderboard", columns, rows)],
         comparison.findings[:LEADING],
         comparison.caveats,

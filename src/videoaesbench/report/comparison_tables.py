@@ -84,7 +84,7 @@ def _thresholds(comparison: Comparison) -> Table:
     edits = dict.fromkeys(edit for own in by_run.values() for edit in own)
     return Table(
         "thresholds",
-        titled("Smallest change noticed", comparison),
+        titled("Smallest change noticed", comparison, common=False),
         [Column("Edit"), Column("Run"), Column("Smallest change")],
         [[label(e), shown[run], own[e]] for e in edits for run, own in by_run.items() if e in own],
     )

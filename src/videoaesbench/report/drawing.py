@@ -8,8 +8,10 @@ import html
 import io
 import re
 import textwrap
+import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import Literal
 
 from videoaesbench.text import one_line
@@ -22,6 +24,8 @@ INKS = {"ink": "#1b1d21", "soft": "#61666f", "track": "#e4e4e7"} | {
 }
 _MARGIN = 14
 _COLUMN = 228  # On paper, a chart is this many points wide: one column of two.
+# ReportLab's own font has only Western European letters. Linux, macOS or Windows may have these.
+_OTHER_FONTS = ("DejaVuSans.ttf", "arial.ttf", "Arial Unicode.ttf", "wqy-microhei.ttc", "msyh.ttc")
 
 
 @dataclass(frozen=True)
@@ -133,18 +137,15 @@ def _svg(shape: Shape, across: Callable[[float], str], colour: Callable[[str], s
 
 
 def to_pdf(chart: Chart) -> bytes:
-    """Vector, with its fonts embedded, as publishers ask. They hold Western European letters."""
-    from reportlab.pdfbase import pdfmetrics
-    from reportlab.pdfbase.ttfonts import TTFont
+    """Vector, with its fonts embedded, as publishers ask."""
     from reportlab.pdfgen.canvas import Canvas
 
-    for font in {"Vera", "VeraBd"} - set(pdfmetrics.getRegisteredFontNames()):
-        pdfmetrics.registerFont(TTFont(font, f"{font}.ttf"))
     title, top = _title(chart)
     size, file = (chart.width + 2 * _MARGIN, chart.height + top + _MARGIN), io.BytesIO()
     scale = _COLUMN / size[0]
     page = (_COLUMN, size[1] * scale)
-    canvas = Canvas(file, page, invariant=True, initialFontName="Vera")  # type: ignore[arg-type]
+    usual, _ = _lettering("", bold=False)
+    canvas = Canvas(file, page, invariant=True, initialFontName=usual)  # type: ignore[arg-type]
     canvas.setTitle(one_line(chart.title))
     canvas.scale(scale, scale)
     canvas.translate(_MARGIN, size[1] - top)
@@ -164,7 +165,30 @@ def to_pdf(chart: Chart) -> bytes:
             canvas.setDash([2, 4] if shape.dashed else [])
             canvas.line(shape.x1 * chart.width, -shape.y1, shape.x2 * chart.width, -shape.y2)
         else:
-            canvas.setFont("VeraBd" if shape.bold else "Vera", 0.88 * shape.size)  # A wide face.
-            write[shape.anchor](shape.x * chart.width + shape.nudge, -shape.y, one_line(shape.text))
+            font, text = _lettering(one_line(shape.text), shape.bold)
+            canvas.setFont(font, 0.88 * shape.size)  # A wide face.
+            write[shape.anchor](shape.x * chart.width + shape.nudge, -shape.y, text)
     canvas.save()
     return file.getvalue()
+
+
+def _lettering(text: str, bold: bool) -> tuple[str, str]:
+    """The first font that has most of the text, and the text with ? for each letter it lacks."""
+    text, usual = unicodedata.normalize("NFC", text), "VeraBd.ttf" if bold else "Vera.ttf"
+    fonts = [usual] if set(text) <= _letters(usual) else [usual, *_OTHER_FONTS]
+    font = max(fonts, key=lambda font: len(set(text) & _letters(font)))
+    return font, "".join(letter if letter in _letters(font) else "?" for letter in text)
+
+
+@cache
+def _letters(font: str) -> frozenset[str]:
+    """Register a font, if it is installed. Letters that run from right to left can't be set."""
+    from reportlab.pdfbase.pdfmetrics import registerFont
+    from reportlab.pdfbase.ttfonts import TTFError, TTFont
+
+    try:
+        registerFont(found := TTFont(font, font))
+    except TTFError:
+        return frozenset()
+    letters = (chr(code) for code, glyph in found.face.charToGlyph.items() if glyph)
+    return frozenset(own for own in letters if unicodedata.bidirectional(own) not in ("R", "AL"))

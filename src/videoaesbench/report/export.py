@@ -103,6 +103,5 @@ def _regressions(contents: Contents) -> Iterator[Table]:
     headers = ("Run", "id", "Video", "Type", "Aspect", "Dimension", "Question", "Key")
     replies = map(Column, (*headers, "Reply before", "Reply after"))
     columns = [*replies, Column("Score before", "number"), Column("Score after", "number")]
-    yield Table(
-        "regressions", titled(f"Points lost since {shown[first.name]}", comparison), columns, rows
-    )
+    title = titled(f"Points lost since {shown[first.name]}", comparison, common=False)
+    yield Table("regressions", title, columns, rows)

@@ -15,6 +15,7 @@ from videoaesbench.analysis.matching import (
     on_one_set,
     on_same_questions,
 )
+from videoaesbench.analysis.names import model_names
 from videoaesbench.analysis.paired import ALPHA, holm
 from videoaesbench.analysis.scores import Score
 from videoaesbench.errors import InputError
@@ -25,6 +26,7 @@ from videoaesbench.report.words import SHORT_LABELS, label
 from videoaesbench.text import plural
 
 CLOSED = ("closed", "")
+_MOST_NOTES = 4
 
 # Each table's key, what its columns are, and the fields that give them.
 _TABLES = (
@@ -250,19 +252,7 @@ def _notes(paper: _Paper, emphasised: bool, reported: Sequence[Reported]) -> Ite
         )
         if (rivals := len(_rivals(paper.contest))) < len(paper.runs) + len(reported):
             yield f"Only the first {rivals} rows compete."
-    parts: dict[str, list[str]] = {}
-    for run in paper.runs:
-        own = run.summary.headline
-        if run.summary.subset:
-            parts.setdefault(f"only {subset_words(run.summary.subset)}", []).append(run.label)
-        if not run.summary.complete:
-            parts.setdefault(f"incomplete, {own.n:,} of {own.of:,} scored", []).append(run.label)
-    notes = [
-        f"{'Every run' if len(names) == len(paper.runs) else listed(names, 3)}: {words}"
-        for words, names in parts.items()
-    ]
-    if notes:
-        yield f"{listed(notes, 4)}."
+    yield from _part_notes(paper.runs)
     yield from _judge_notes(paper.runs)
     if reported:
         yield "Reported rows come from other work, whose prompts, frames and decoding may differ."
@@ -270,9 +260,28 @@ def _notes(paper: _Paper, emphasised: bool, reported: Sequence[Reported]) -> Ite
         yield "The reported random Overall covers only single choice and True/False."
 
 
+def _part_notes(runs: Sequence[ScoredRun]) -> Iterator[str]:
+    parts: dict[str, list[str]] = {}
+    for run in runs:
+        own = run.summary.headline
+        if run.summary.subset:
+            parts.setdefault(f"only {subset_words(run.summary.subset)}", []).append(run.label)
+        if not run.summary.complete:
+            parts.setdefault(f"incomplete, {own.n:,} of {own.of:,} scored", []).append(run.label)
+    for words, names in list(parts.items())[:_MOST_NOTES]:
+        yield f"{'Every run' if len(names) == len(runs) else listed(names, 3)}: {words}."
+    if len(parts) > _MOST_NOTES:
+        yield "Further rows are subsets or incomplete, as marked."
+
+
 def _judge_notes(runs: Sequence[ScoredRun]) -> Iterator[str]:
     judged = [run for run in runs if run.summary.judging]
     if len({repr(run.settings.get("judges")) for run in judged}) > 1:
         yield "Different judges graded the open-ended replies."
-    doubts = dict.fromkeys(doubt for run in judged for doubt in judge_doubts(run.summary))
-    yield from list(doubts)[:3]
+    doubts = (doubt for run in judged for doubt in judge_doubts(run.summary, _judge_name))
+    yield from list(dict.fromkeys(doubts))[:3]
+
+
+def _judge_name(spec: str) -> str:
+    """A server's address or a folder's path has no place in a paper."""
+    return f"The judge {model_names([spec])[0]}"

@@ -60,6 +60,7 @@ def titled(
     dimensions: bool = False,
     scores: bool = True,
     subset: bool = True,
+    common: bool = True,
 ) -> str:
     """Add what a reader of this table or chart alone must know."""
     labelled, run = results.model_labelled, results if isinstance(results, Summary) else None
@@ -67,6 +68,10 @@ def titled(
         subset
         and results.subset
         and f"subset, {results.subset.n:,} of {results.subset.of:,}: {results.subset.by}",
+        common
+        and isinstance(results, Comparison)
+        and results.narrowed
+        and f"on {plural(results.n, 'question')} common to all runs",
         scores and results.closed_only and "closed questions only",
         ("questions" in labelled or (dimensions and "dimensions" in labelled)) and "model-labelled",
         scores and run and not run.complete and "incomplete run",
