@@ -165,6 +165,15 @@ def test_the_audit_never_expects_0_for_a_questions_own_reference():
         ("Points: 1. haze 2. tone. Score: 2", 2),
         ("1: the haze is named.\n2: the tone is named.\nScore: 2", 2),
         ("Is it complete? Yes. Score: 2", 2),
+        ("<verdict>1</verdict> It misses 2 points.", 1),
+        ('{"points": 1}', 1),
+        ("Score [0-2]: 1", 1),
+        ("Score: 1 (as opposed to Score: 2)", 1),
+        ("Score: 1\n\nNote: Score: 2 is reserved for full matches.", 1),
+        ("A score of 1 is appropriate.", 1),
+        ("The reply should receive a score of 1.", 1),
+        ("0. The reply is about the sound.", 0),
+        ("1. The reply names the haze.", None),
     ],
 )
 def test_hedges_other_scales_and_scores_named_in_the_reason(reply, points):

@@ -163,8 +163,11 @@ _OTHER_SCALE = re.compile(r"(?:/|out of)\s?(?:\d|ten)|\d\s?(?:to|-|–)\s?10\b|\
 _ALONE = re.compile(rf"[^\w-]*+({_FIGURE})(?:\W*+(?:{'|'.join(LEVELS)}|stars?))?\W*+")
 _OPENING = re.compile(r"[^\w-]*+(\d\.\d{1,6})\s*+(?:[.,:;(]\s*|[-–—]\s)(?!or\b)[a-z]")
 _STATED = re.compile(
-    r"(?:\b(?:score|rating|answer|quality|(?:rate|give)(?: [a-z']{1,12}){1,6}?|say)\b"
-    r"""(?: is| of| would be| as| at)?(?: an?)?|评分|<answer>|boxed\{)[\s*"':：=]{0,8}+"""
+    r"(?:\b(?:score|rating|answer|quality|overall|(?:rate|give)(?: [a-z']{1,12}){1,6}?|say|deserves"
+    r"|earns)\b(?: is| of| would be| as| at)?(?: an?| about| around)?|评分|<answer>|boxed\{"
+    rf"|^(?:about|around)\b|^\W*+(?:{'|'.join(LEVELS)})\W{{0,3}}\("
+    r"|(?<=[a-z][.!]) (?=\W*+\d\.\d\W*+$))"
+    r"""[\s*"':：=]{0,8}+"""
     rf"({_FIGURE})(?!\s?(?:or|to|and|[-–])\s?\d| (?!for|because|as|on|due|since|overall|star)[a-z])"
 )
 _OUT_OF_FIVE = re.compile(
@@ -175,7 +178,7 @@ _DENIED = re.compile(r"(?:n't|n’t|\bnot|\bcannot|\bunable|\bif)\b[^.\n]{0,60}$
 
 def _number(reply: str) -> Score:
     """The one rating that a reply states. Never a number that merely stands in its text."""
-    lowered = re.sub(r"[_`]", " ", reply.lower())
+    lowered = re.sub(r"<\|\w{1,30}\|>|</s>|[_`]", " ", reply.lower())
     if (word := lowered.strip(" \n.*\"',|")) in LEVELS:
         return float(LEVELS.index(word) + 1)
     text = _OUR_SCALE.sub(";", lowered)

@@ -9,35 +9,41 @@ from videoaesbench.grading.reading.markup import BOX, CLOSED, JSON, TAG, plain_r
 from videoaesbench.grading.reading.reasoning import REVISES
 
 _NAME = r"(?:(?:final|overall|my)[ _])?(?:score|rating|grade|verdict|得分|评分|分数)"
-_FIELD = re.compile(rf"""(?i)["']({_NAME})["']\s*:|<(score)>""")
+_FIELD = re.compile(rf"""(?i)["']({_NAME}|points)["']\s*:|<({_NAME})>""")
 # A number with whatever makes it a range, a hedge or a mark on another scale.
 _NUMBER = r"""-?\d++(?:[.,]\d++)?
     (?: (?: \ ?[-/~] | ,(?=\ \d\b[,. ]+or) | \ to | \ and(?=\ \d(?!\ ?\w))
           | [,\ (]* (?:\ ?(?:or|maybe|perhaps|possibly|arguably)(?:\ a)?)+
           | \ ?\(?(?:(?:out\ )?of|on\ a\ scale\ (?:of|from)\ \d\ ?(?:to|-)) ) \ ?\d++ | \? )*+"""
 _SCORE = re.compile(
-    rf"""(?xm) (?: (?<![a-z]){_NAME} (?:\ ?\(0[-,\ 12or]+\))?
+    rf"""(?xm) (?: (?<![a-z]){_NAME} (?:\ ?[(\[]0[-,\ 12or]+[)\]])?
             (?: \ ?[:=|\n] | \ is:? | \ - | (?P<named>\ ) )
-        | (?P<prose> \b(?:deserves|earns|gets|merits|receives|warrants)(?:\ a)?(?:\ score\ of)?
+        | ^(?:points|judge?ment|result):(?=\ \S+$)
+        | (?P<prose> \b(?:deserves|earns|gets|merits|receives|warrants|scores
+            |should\ (?:get|receive|be\ (?:scored|given|awarded)))(?:\ a)?(?:\ score\ of)?
+          | \ba\ score\ of(?=\ \d\ (?:is|seems)\ (?:appropriate|fair|right|warranted|justified))
           | \bi(?:'d|'ll|\ would|\ will)?\ (?:give|award|assign|rate|score)
             (?:\ it|\ th(?:is|e)(?:\ reply|\ answer)?)? (?:\ an?)? (?:\ score\ of)? )
-        | [{TAG}{BOX}{JSON}] | \[result\] | ^(?=[(\[]?{_NUMBER}[)\].]?$) | \A(?=\d\ -\ ) )
+        | [{TAG}{BOX}{JSON}] | \[result\] | ^(?=[(\[]?{_NUMBER}[)\].]?$) | \A(?=\d\ -\ |[02]\.\ ) )
     [\s(\[{TAG}{BOX}]*+ (?P<number>{_NUMBER}) (?![a-z%]) (?!(?<=\n1)\.\ .*\n2\.\ )
-    (?(prose) (?!\ (?!points?\b|because|for|as|since)[a-z]) )"""
+    (?(prose) (?!\ (?!points?\b|because|for|as|since|is\b|seems)[a-z]) )"""
 )
 _ON_THE_SCALE = re.compile(r"([012])(?:\.0+)?(?: ?\(?(?:/|(?:out )?of|on a scale \w+ 0\D+) ?2)?")
 # In the words that lead up to a score, these show that it is denied, imagined or only quoted.
 _NOT_GIVEN = re.compile(
     r"""(?x) \b(?: if | unless | had\ it | (?<!\bi\ )(?:would|could|might) )\b [^;]{0,60} \Z
-    | (?: n't | \b(?:not|cannot|never|than|instead\ of|short\ of|for\ a|(?:needed|required)\ for
+    | (?: n't | \b(?:not|cannot|never|than|opposed|vs\.?|versus|no\ (?:reason|case|grounds)
+        |instead\ of|short\ of|for\ a|(?:needed|required)\ for
         |to\ (?:get|earn|reach)
         |says?|said|writes?|wrote|claim\w*|ask\w*|request\w*|demand\w*|orders?|tells?|ends\ with
         |contains?|includes?|quot\w+) ) (?:\ [\w']+){0,4} \ \Z"""
 )
 _NEW_CLAUSE = re.compile(r"\b(?:so|but|therefore|thus|hence)\b|(?<=\w) - ")
-_ONLY_NAMED = re.compile(r"[)\]]? (?:if|would|means|requires|needs|is (?:too|for|not)|of the)\b")
+_ONLY_NAMED = re.compile(
+    r"[)\]]? (?:if|would|means|requires|needs|is (?:too|for|not|only|reserved)|of the)\b"
+)
 _LIST_GAP = re.compile(r"[ ,/]*(?:or |and )?")
-_SENTENCE_END = re.compile(rf"[.!?]\)? |[\n。{CLOSED}]")
+_SENTENCE_END = re.compile(rf"(?<!\bvs)[.!?]\)? |[\n。{CLOSED}]")
 
 
 @dataclass(frozen=True)

@@ -46,6 +46,7 @@ DECLARED = _cue(
             (?:\(s\))?
             (?: [^.@\n:,]{{0,90}}?\b{_IS} | ,[^.@\n:,]{{1,60}},_{_IS} | 's
               | (?:_letters?|_here)?_?[:=\n-] | ,?_(?:\(?in|as|using)_[^.@\n:]{{1,50}}: )
+        | (?<=[.!]_)verdict:
         | (?:^|\n) (?: (?:final_)?answer\b | ans[.:] | (?:option|choice|selected|selection|verdict
             |conclusion|result|output|response|prediction|solution|assistant|letter|final)_?: )
         | (?:(?<=[,;])|\blet's|\bso)_(?:choose|pick|select|go_with)\b
@@ -93,7 +94,8 @@ LABEL = _cue(rf"(?:answers?|答案)_?[:\n]{_FILLER}")
 SUGGESTED = _cue(
     rf"""(?: \b(?: it's | (?<!options_)(?<!choices_){_IS} | i_(?:think|believe|guess) | match(?:es)?
         | correspond(?:s|ing)?_to | leaves | leaving | described_(?:by|as) | but | no_doubt
-        | based_on_[^.,@]{{1,60}}, ) | : | 即 | 对应 | 是 ) {_FILLER}"""
+        | (?:based_on|following|^as_requested)[^.,@]{{0,60}}, | (?<=,_)so )
+    | : | 即 | 对应 | 是 ) {_FILLER}"""
 )
 ANNOUNCED = _cue(rf"(?:\banswer_?(?::|is\b)|[{TAG}{JSON}])\s?[^.\n]*\Z")
 CONCLUDES = _cue(
@@ -181,7 +183,7 @@ SUPPOSED = _cue(
     rf"""(?<!even_)\b(?:if(?!_ever|_any,|_{_FORCED}(?:,|\bi\b))|whether(?![^,]*or_not,)
         |unless|suppose|assuming|otherwise|e\.g|for_example|such_as|at_first|initially
         |(?:might|may|could|(?:some|many|others|people)(?:_\w+)?)_(?:think|say|argue|assume)
-        |had_(?:there|it|the)|(?:nearly|almost)_(?:chose|picked))\b
+        |(?:had|(?<![a-z]_)were)_(?:there|it|the)|(?:nearly|almost)_(?:chose|picked))\b
         (?!_i_(?:had|have|must|were)|_pressed|_forced|_(?:you|we)_(?:look|watch|consider))
         (?:(?!\b(?:but|however|so|therefore)\b).)*+\Z
     | 如果 | 假如 | 是否"""
@@ -190,6 +192,7 @@ SUPPOSED = _cue(
 NOT_OWN = _cue(
     rf"""\b(?:second|next|another|other|alternative|initial|original|previous|tempting|obvious|naive
         |common|backup|runner-up)[_-](?:possible_|likely_|plausible_)?(?:{_NOUN}_{_IS}_)?\Z
+    | \b(?:runner-up|second[_-]best)(?:_{_IS}|:)_\Z
     | \b(?:e\.g\.?|for_example|such_as)[\n{TAG}]*{_FILLER}"""
 )
 # It is only taken up, to be weighed.
@@ -201,6 +204,7 @@ CONCEDED = _cue(r"^_?(?:while|although|though)\b[^,]*\Z")
 OTHER_NAME = _cue(r"\b(?:plan|video|clip|frame|camera|point|angle|type|figure|vitamin)_\Z")
 CONDITIONAL = _cue(
     r"""[^.\n,@]{0,40}?\? | ,?_(?:if|unless)\b(?!_(?:i|we|you)\b)
+    | _(?:is|would_be|comes)_(?:my_|an?_|the_)?(?:runner-up|close_second|second[_-](?:choice|best))
     | (?:_[\w_]{0,30}?(?:correct|right|true|answer|choice))?,?
       _(?:only_(?:if|at|for|in|when|with)\b | (?:at|for|in)_[\w_]{1,30}_only\b)"""
 )
@@ -218,9 +222,13 @@ REFUSES = _cue(
 )
 
 # The end of a reply that stops in the middle of a sentence.
+_DANGLES = r"""\.\.\. | [,:(-] | \bwhereas_@ | \b(?:the|an?|and|or|but|of|to|with|because|which|that
+    |would|is|are|although|whereas|while|however|from|by|its|has|against|than)"""
+# After "Option A:", where a few words with no full stop may well be a whole answer.
+STILL_WEIGHS = _cue(rf"(?: {_DANGLES} | \b(?:would|could|might)_(?!be\b)[^.!?]*[a-z] )\Z")
 TRAILS_OFF = _cue(
-    r"""(?: \.\.\. | [,:(] | \b(?:the|an?|and|or|but|of|to|with|because|which|that|would|is|are)
-    | [a-z@)][.!?:]\s[^.!?]*(?:[a-z]+_){2}[a-z]+
+    rf"""(?: {_DANGLES}
+    | [a-z@)][.!?:]\s[^.!?]*(?:[a-z]+_){{2}}[a-z]+
     | [a-z][.!?]\s@_(?:[a-z]+ly|often|can|could|might) )\Z"""
 )
 GOES_THROUGH = _cue(

@@ -28,7 +28,7 @@ def breaks_off(pick: Pick, outline: Outline, reply: str) -> bool:
         return True
     if pick.rule in ("declared", "correction"):
         return False
-    if _stops_mid_survey(pick, outline):
+    if _stops_mid_survey(pick, outline) or _stops_in_first_item(pick, outline):
         return True
     unclosed = line.count("**") % 2 or line.count("(") > line.count(")")
     if not (unclosed or cues.TRAILS_OFF.search(outline.text[-2 * REACH :])):
@@ -50,6 +50,15 @@ def _leaves_hanging(last: Claim, outline: Outline) -> bool:
         return ". " in outline.text and not outline.plain.islower()
     _, *thoughts = RECONSIDERS.split(rest[-REACH:])
     return bool(thoughts and _UNSETTLED.search(thoughts[-1]) and "yes" not in thoughts[-1])
+
+
+def _stops_in_first_item(pick: Pick, outline: Outline) -> bool:
+    """Whether it opens with "Option A: ...", as a survey does, and never ends that sentence."""
+    first = pick.claims[-1]
+    heads = pick.rule == "opening" and first.mention.letters == "A" and first.mention.labelled
+    rest = outline.text[first.at + 1 :]
+    unended = len(rest) < REACH and not (first.verdict or _STOPS.match(rest))
+    return heads and unended and bool(cues.STILL_WEIGHS.search(rest))
 
 
 def _stops_mid_survey(pick: Pick, outline: Outline) -> bool:

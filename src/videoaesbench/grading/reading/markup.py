@@ -16,8 +16,9 @@ _ANSWER_TAG = r"(?:(?:final[_ ]?)?(?:answers?|choice|solution|conclusion)|final)
 _STEPS = [
     (re.compile(pattern), replacement)
     for pattern, replacement in [
-        (r"[\x00-\x02\x04-\x08\u200b-\u200f\ufe0f\ufeff]", ""),
+        (r"\x1b\[[\d;]{0,20}m|[\x00-\x02\x04-\x08\u200b-\u200f\ufe0f\ufeff]", ""),
         (r"\r\n?|<br ?/?>|</(?:p|li)>", "\n"),
+        (r"(?i)<(output|result|response|prediction)>(\s*+\w{1,5}\s*+)</\1>", r"<final>\2</final>"),
         (rf"(?i)<{_ANSWER_TAG}>|\[answer\]", f"\n{TAG}"),
         (rf"(?i)</{_ANSWER_TAG}>|\[/answer\]|<\|end_of_box\|>", f"{CLOSED}\n"),
         (r"\\(?:boxed|fbox)\b|<\|begin_of_box\|>", f" {BOX}"),

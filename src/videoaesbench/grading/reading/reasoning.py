@@ -21,6 +21,7 @@ REVISES = re.compile(
     rf"{RECONSIDERS.pattern}|更正|不对|重新|最终|(?:[.!?] |\n)(?:no[,.]|(?:but|however)\b[^.\n]*\Z)"
     r"|\b(?:actually|correct(?:ion|ed)|updated|sorry|oops|mistaken?|misread|i meant?|hold on"
     r"|(?:that's|that (?:is|was)) (?:wrong|not right|incorrect)|take (?:that|it) back|edit(?=:)"
+    r"|apolog\w+|(?:was an|my) error"
     r"|scratch that|revis\w+|chang\w+ my|re-?(?:check|examin|evaluat|watch|think)\w*|double-check"
     r"|(?:closer|second|another) (?:look|inspection|viewing)|look\w* (?:more )?close\w+"
     r"|(?:look|check|watch|think)\w* (?:\w+ )?again|instead(?! of)|final (?:answer|choice|score))\b"

@@ -174,7 +174,10 @@ def _opening(outline: Outline) -> Pick | None:
     rivals = [claim for claim in claims if not claim.letters <= chosen]
     rivals = [c for c in rivals if not c.context.declares and c.context.reservations < 2]
     if outline.truth:
-        return Pick("contradiction") if _turns_at_once(first, rivals) else pick
+        # A second "No, ..." opens its sentence as firmly as the first "Yes, ..." did.
+        again = any(c.context.starts_sentence and c.context.after[:1] == "," for c in rivals)
+        doubled = again and first.context.after[:1] == "," and _is_yes_or_no(first, outline)
+        return Pick("contradiction") if doubled or _turns_at_once(first, rivals) else pick
     asserted = [
         rival for rival in rivals if rival.context.suggested or first.context.after[:1] == ":"
     ]
@@ -210,7 +213,8 @@ def _runs_on_to_next_option(first: Claim, rivals: list[Claim]) -> bool:
     if first.mention.letters != "A" or first.context.ends_line or not rivals:
         return False
     second = rivals[0]
-    is_item = second.mention.labelled and second.context.starts_sentence
+    labelled = second.mention.labelled or second.context.after[:1] == ":"
+    is_item = labelled and second.context.starts_sentence
     return is_item and second.mention.letters == "B" and second.verdict is None
 
 

@@ -36,7 +36,8 @@ _TRUE_GOES_ON = re.compile(
 _YES_GOES_ON = re.compile(r"(?i) (?:it|the|this|there)\b")
 # The "No" of "No, I can't see the video" is about the model.
 _OF_ITSELF = re.compile(
-    r"(?i)[,.!]? I(?: can(?:not|'t)?|(?: am|'m) (?:un|not )?able to| do(?:n't| not)| have|'ve)?"
+    r"(?i)(?:[,.!]| -)? I(?: can(?:not|'t)?|(?: am|'m) (?:un|not )?able to"
+    r"| do(?:n't| not)| have|'ve)?"
     r" (?:help|know|tell(?! that)|determine|answer|access|understand"
     r"|(?:see|view|watch|review|receive|look|analy[sz]|examin|check)\w* (?:\w+ ){0,3}"
     r"(?:video|clip|frames|images|it|them)(?! \w))"
