@@ -116,6 +116,24 @@ def test_what_is_unclear_is_refused_with_its_place(saved, content, message):
         read_labels(saved(content))
 
 
+@pytest.mark.parametrize("name", ["mos", "gt_score", "Human score"])
+def test_peoples_scores_in_a_models_table_are_not_the_models(saved, name):
+    with pytest.raises(InputError, match="may hold people's scores"):
+        read_model_scores(saved(f"video,{name},musiq\na,1,50\nb,2,40\n"), "m")
+    alone = read_model_scores(saved(f"video,{name}\na,1\n"), "m")
+    assert alone.scores == {"overall": {"a": 1}}
+
+
+def test_a_vote_may_name_its_column(saved):
+    rows = "Clip 1,Clip 2,Winner\na,b,Clip 2\na,c,clip 1\nb,c,About the same\n"
+    votes = read_labels(saved(rows)).votes["overall"]
+    assert [vote.choice for vote in votes] == [SECOND, FIRST, TIE]
+
+
+def test_a_column_of_folders_tells_namesakes_apart(saved):
+    assert read_labels(saved("folder,file,score\nx,a,1\ny,a,2\n")).videos == ["x/a", "y/a"]
+
+
 def test_a_models_table_has_one_score_for_each_video(saved):
     table = read_model_scores(saved("video,gt_score,pred_score\na,1,-0.5\nb,2,\n"), "m")
     assert (table.videos, table.scores) == (["a", "b"], {"overall": {"a": -0.5}})

@@ -7,6 +7,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
+from unicodedata import normalize
 
 from videoaesbench.errors import InputError
 from videoaesbench.questions.cells import as_text, fold, is_placeholder, quoted
@@ -17,17 +18,19 @@ from videoaesbench.questions.videos import video_names
 
 # The folded names of each role's column, best first.
 ROLES = {
-    "video_a": "videoa patha videoapath filea clipa videoleft leftvideo video1 left first a",
-    "video_b": "videob pathb videobpath fileb clipb videoright rightvideo video2 right second b",
+    "video_a": "videoa patha videoapath filea clipa videoleft leftvideo video1 clip1 left first a",
+    "video_b": "videob pathb videobpath fileb clipb videoright rightvideo video2 clip2 right "
+    "second b",
     "video": "video videopath videofile videofilename videoname imgpath imagepath filepath "
     "filename path file clip clippath clipname videoid clipid vid 视频 name id",
     "preference": "preference votetype vote winner preferred choice better label",
     "rater": "rater raterid ratername annotator annotatorid worker workerid user userid subjectid "
     "participant reviewer judge evaluator labeler labeller person 评分人",
     "prompt": "promptid prompt caption sourcevideo",
-    "group": "group generator model modelname method system",
+    "group": "group generator model modelname method system folder",
     "dimension": "dimension criterion aspect",
 }
+PEOPLES = "gt|human|mos"  # How the name of a column of people's scores starts.
 _HEADINGS = {name for names in ROLES.values() for name in names.split() if len(name) > 1} | {
     *("score", "gtscore", "rating", "mos", OVERALL),
     *map(fold, DIMENSIONS),
@@ -53,7 +56,7 @@ def is_gap(value: object) -> bool:
 
 def as_score(value: object) -> float | None:
     """A number as people write one: 3.5, 3,5, 4/5, "good" or "4 - good"."""
-    text = as_text(value)[:100].lower().replace("\N{MINUS SIGN}", "-")
+    text = normalize("NFKC", as_text(value)[:100]).lower().replace("\N{MINUS SIGN}", "-")
     if text in LEVELS:
         return LEVELS.index(text) + 1
     match = _SCORE.fullmatch(text)

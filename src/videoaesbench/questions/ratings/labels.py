@@ -8,7 +8,7 @@ from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from videoaesbench.questions.cells import as_text, fold, listing, quoted
-from videoaesbench.questions.ratings.columns import RatingTable, is_gap
+from videoaesbench.questions.ratings.columns import PEOPLES, RatingTable, is_gap
 from videoaesbench.questions.ratings.criteria import OVERALL, criterion_name
 from videoaesbench.questions.taxonomy import DIMENSIONS
 
@@ -18,7 +18,7 @@ _SIDE = r"(?:video|model|clip)?(?:{})(?:vote|wins|(?:is)?better)?"
 _CHOICES = {
     re.compile(_SIDE.format("a|left|first")): FIRST,
     re.compile(_SIDE.format("b|right|second")): SECOND,
-    re.compile(r"(?:tied?|same|equal(?:ly)?|both|neither|draw|nopreference)(?:both)?"
+    re.compile(r"(?:tied?|(?:about)?(?:the)?same|equal(?:ly)?|both|neither|draw|nopreference)(?:both)?"
                r"(?:good|bad)?(?:vote)?"): TIE,
 }  # fmt: skip
 _A_CRITERION = re.compile(
@@ -106,7 +106,7 @@ def _chosen(table: RatingTable, columns: Mapping[str, str]) -> dict[str, list[st
     if wanted and not by_row:
         others = {column: name for column, name in columns.items() if name != OVERALL}
         columns = others | {table.named(wanted, "score"): OVERALL}
-    chosen = table.one_each(columns, favoured="gt|human|mos")
+    chosen = table.one_each(columns, favoured=PEOPLES)
     swap = {aspect: OVERALL, OVERALL: aspect if aspect == OVERALL else ""} if by_row else {}
     return {
         column: [swap.get(own, own) for own in table.criterion_of_rows(name)]
@@ -209,14 +209,16 @@ def _choice(value: object) -> int | None:
 def _choices(
     table: RatingTable, column: str, firsts: Sequence[str], seconds: Sequence[str]
 ) -> Iterator[int | None]:
-    """A cell may also name the winner. Numbers are refused: sets disagree on what 0 and 1 mean."""
+    """A cell may name the winner or its column. Numbers are refused: sets disagree on 0 and 1."""
     cells = [as_text(row.cells.get(column)) for row in table.rows]
     known = {cell: _choice(cell) for cell in set(cells)}
+    headings = [fold(table.roles[side]) for side in ("video_a", "video_b")]
     for row, cell, *sides in zip(table.rows, cells, firsts, seconds, strict=True):
         if known[cell] is not None or is_gap(cell):
             yield known[cell]
             continue
         named = [cell in (side, PurePosixPath(side).name) for side in sides]
+        named = named if any(named) else [fold(cell) == heading for heading in headings]
         if sum(named) != 1 or cell.isdigit():
             raise table.fault(row, f"{quoted(cell)} in column {quoted(column)} is not A, B or tie")
         yield FIRST if named[0] else SECOND

@@ -1,13 +1,15 @@
 """A model's scores of videos, from any tool's table."""
 
+import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from videoaesbench.questions.cells import quoted
-from videoaesbench.questions.ratings.columns import RatingTable
+from videoaesbench.questions.cells import fold, quoted
+from videoaesbench.questions.ratings.columns import PEOPLES, RatingTable
 from videoaesbench.questions.ratings.criteria import OVERALL
+from videoaesbench.questions.taxonomy import DIMENSIONS
 
 
 @dataclass(frozen=True)
@@ -25,8 +27,13 @@ def read_model_scores(path: Path, name: str) -> ModelScores:
     columns, videos = table.score_columns(), table.videos()
     if len(columns) == 1 and "dimension" in table.roles:
         columns = dict.fromkeys(columns, OVERALL)
+    chosen = table.one_each(columns, favoured="pred|model|score|overall")
+    # Tools often save people's scores beside their own, and those would agree perfectly.
+    if re.match(PEOPLES, fold(chosen.get(OVERALL, ""))) and chosen.keys() - {OVERALL, *DIMENSIONS}:
+        cause = f"{quoted(chosen[OVERALL])} may hold people's scores, and not the model's"
+        raise table.table.puzzled(cause, "Name the model's own column score.")
     scores: dict[str, dict[str, float]] = defaultdict(dict)
-    for criterion, column in table.one_each(columns, favoured="pred|model|score|overall").items():
+    for criterion, column in chosen.items():
         own = zip(table.criterion_of_rows(criterion), table.scores(column), strict=True)
         for row, video, (about, score) in zip(table.rows, videos, own, strict=True):
             if score is not None and scores[about].setdefault(video, score) != score:
