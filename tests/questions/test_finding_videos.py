@@ -189,6 +189,7 @@ def test_the_hubs_own_addresses(hub):
     counts = {
         "hf://datasets/lab/set@main/a/q.jsonl": 1,
         "hf://datasets/lab/set@v1.0/a/q.jsonl": 3,
+        "hf://datasets/lab/set@v1.0/a": 3,
         "hf://datasets/lab/set/b.jsonl": 2,
         "hf:lab/set/a/q.jsonl@v1.0": 3,
         "hf:lab/set@v1.0": 3,

@@ -247,6 +247,31 @@ def test_a_questions_background_is_no_question(load, name):
     assert [q.question for q in load([DARK | {"video": "a", name: [WARM]}])] == ["Dark?"]
 
 
+@pytest.mark.parametrize("name", ["metaphor", "shot", "contextual"])
+def test_a_name_that_only_starts_like_background_holds_questions(load, name):
+    assert len(load([DARK | {"video": "a", name: [WARM]}])) == 2
+
+
+def test_claims_under_unknown_names_are_accounted_for(load):
+    claims = [{"line": "It is dark.", "holds": True}, {"line": "It is red.", "holds": "no"}]
+    found = load([{"video": "a", "asked": [DARK], "claims": claims}])
+    assert (len(found), len(found.problems)) == (1, 2)
+    events = [{"description": "A dog runs.", "visible": True}]
+    assert not load([{"video": "a", "asked": [DARK], "events": events}]).problems
+
+
+def test_objects_of_questions_and_of_answers_side_by_side(load):
+    asked, keys = {"light": "Dark?", "colour": "Warm?"}, {"colour": "No", "light": "Yes"}
+    found = load([{"video": "a", "questions": asked, "answers": keys}])
+    assert [(q.question, q.answer) for q in found] == [("Dark?", True), ("Warm?", False)]
+    parts = {"question": {"text": "Dark?", "lang": "en"}, "answer": {"text": "No", "lang": "en"}}
+    assert "en" not in [q.question for q in load([parts | {"video": "a"}])]
+
+
+def test_a_list_of_questions_on_every_line(load):
+    assert len(load([[DARK | {"video": "a"}, WARM | {"video": "a"}], [DARK | {"video": "b"}]])) == 3
+
+
 def test_an_entry_of_a_mapping_lends_nothing_to_the_others(load):
     document = {"v1": {"light": [DARK]}, "v2": {"source": "aigc", "light": []}}
     assert [(q.videos, q.source) for q in load(document, "set.json")] == [(("v1",), None)]

@@ -216,11 +216,14 @@ FAULTS = """ERROR|Error: 429 rate limit|nan|NaN|None|null|<NA>|#N/A|N/A|[ERROR]|
 |Error processing video a.mp4|No response|[Errno 111] Connection refused|error - try again
 |Exception occurred: x|Error in generating response|Sorry, an error occurred.|Something went wrong.
 |Timed out after 60 seconds|Failed after 3 retries|The model is overloaded. Please try again later.
-|Deadline Exceeded|Invalid API key|Could not load video|File not found: a.mp4|请求失败"""
+|Deadline Exceeded|Invalid API key|Could not load video|File not found: a.mp4|请求失败
+|inf|-inf|BLOCKED|[blocked]|Response blocked due to SAFETY|PROHIBITED_CONTENT|Cancelled|<empty>
+|403 Forbidden|Permission denied|#DIV/0!|Invalid request"""
 REPLIES = """Errors in exposure wash out the sky.|Error in focus makes it soft.|None of the above.
 |Failed attempts at symmetry.|Nancy holds the lamp.|A. Error|The video failed to hold my eye.
 |Error-free exposure.|No|Timeouts slow the game.|429|Exceptional light.|I can't see the video.
-|Not found in the video: B|Unable to see the video|Skipped frames make it choppy|exhausted"""
+|Not found in the video: B|Unable to see the video|Skipped frames make it choppy|exhausted
+|Blocked view of the subject.|Infinity focus|Filtered light|Safety cones fill the frame."""
 
 
 @pytest.mark.parametrize(

@@ -11,11 +11,14 @@ _FAULT = r"""error|err|exception|fail(?:ed|ure)?|time(?:d[ ]?|-)?out|skipped|abo
     |(?:resource|quota|deadline|context\ length|retries)\ (?:exceeded|exhausted)
     |not\ found(?!\ in)|rate[ -]?limit(?:ed)?|too\ many\ requests|bad\ (?:gateway|request)
     |(?:no|empty)\ (?:response|reply|output)|(?:content|safety)\ filter(?:ed)?|invalid\ api\ key
+    |(?:access|permission)\ denied|(?<=\d\ )forbidden|server\ busy|segmentation\ fault|max\ tokens
+    |invalid\ (?:request|response|output)|payment\ required|prohibited\ content|keyboardinterrupt
+    |(?:content\ )?policy\ violation|(?:request|response|prompt)\ (?:was\ )?(?:blocked|rejected)
     |insufficient\ quota|(?:could\ not|unable\ to)\ (?:load|decode|open|connect)"""
 _PLUMBING = r"""an?|the|is|in|with|from|after|by|or|sorry|something|unknown|unexpected|internal
     |api|http|server|service|gateway|upstream|(?:dis)?connect(?:ion)?|network|read|call|request
     |openai|model|inference|generat\w++|prediction|response|pars\w++|processing|runtime|cuda|video
-    |load(?:ing)?|file|code|occurred|blocked|retr\w++|later
+    |load(?:ing)?|file|code|occurred|blocked|retr\w++|later|due\ to|safety
     |fatal|seconds|\d++s?"""
 _CLAUSE = re.compile(
     rf"""(?ix) (?=(?:(?:{_PLUMBING}),?\ ?)*(?:{_FAULT})) (?:(?:{_FAULT}|{_PLUMBING}),?\ ?){{1,12}}
@@ -34,7 +37,13 @@ _OPENING = re.compile(
     |(?-i:[\w.]*[a-zA-Z](?:Error|Exception|Timeout))(?:$|[:(])  # Such as openai.APIError.
     |(?-i:ERROR)\b|lmms_eval_|video\ .{1,500}\ (?:can\ not\ load|generate\ failed),\ check
     |(?:请求|调用|生成)(?:失败|超时)|错误[:：]\ ?(?:请求|调用|\d{3})
-    |(?:nan|null|undefined|(?<=[\#<])n/?a|(?<=\#)(?:value|name|ref))\W*$ )"""
+    |(?:nan|inf|null|undefined|(?<=[\#<])n/?a|(?<=\#)(?:value|name|ref|num|div/0))\W*$ )"""
+)
+# A program's status, which is also an ordinary word that could describe a video.
+_STATUS = re.compile(
+    r"""(?ix) \W*+ (?P<word> blocked|filtered|flagged|redacted|rejected|safety|recitation|forbidden
+    |cancell?ed|killed|terminated|interrupted|crashed|throttled|pending|todo|missing|empty|invalid
+    |infinity|nil|(?<=[\[<])(?:none|unk|no[ _]answer|object\ object) ) \W*+"""
 )
 
 
@@ -50,5 +59,9 @@ def is_failure(reply: str, question: Question) -> bool:
     if reply.strip() in ("None", "N/A", "NA", "n/a"):  # As Python and spreadsheets write nothing.
         return question.closed and not any(text.startswith("none") for text in answers)
     start = reply.strip()[:2000]
+    if status := _STATUS.fullmatch(start):
+        word = status["word"]
+        could_answer = not question.closed or any(fold(word) in text for text in answers)
+        return word.isupper() or start[0] in "[<" or not could_answer
     words = re.sub(r"^\W+", "", start[:200].replace("_", " "))
     return bool(_OPENING.match(start) or _CLAUSE.match(words))

@@ -25,8 +25,8 @@ OFFICIAL = "chris-123/VideoAesBench"
 _OFFICIAL_FILE = "videoaesbench_qa.jsonl"
 # The revision may stand before the file, as in the Hub's own addresses, or after it.
 _SPEC = re.compile(
-    r"hf:(?://(?:datasets/)?)?(?P<repo>\w[\w.-]*/\w[\w.-]*)"
-    r"(?:@(?P<before>refs/convert/\w+|refs/pr/\d+|[^/]+)(?=/.*(?:\.\w+|\*)$))?"
+    r"hf:(?P<address>//(?:datasets/)?)?(?P<repo>\w[\w.-]*/\w[\w.-]*)"
+    r"(?:@(?P<before>refs/convert/\w+|refs/pr/\d+|[^/]+)(?(address)(?=/)|(?=/.*(?:\.\w+|\*)$)))?"
     r"(?:/(?P<file>[^@]*))?(?:@(?P<after>.+))?"
 )
 _SHARD = re.compile(

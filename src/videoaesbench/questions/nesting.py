@@ -32,9 +32,11 @@ from videoaesbench.questions.tables import (
 _WRAPPER = re.compile("data|questions?|qas?|qapairs|items|rows|records|annotations|conversations")
 # Inside a question, these hold other questions only as its background.
 _BACKGROUND = re.compile(
-    r"histor|previous|context|example|(?:few|\d|^)shots?$|translat|^(?:orig(?!inality)|source|raw|meta)"
+    r"histor|previous|context(?!ual)|example|(?:few|\d)shots?$|^shots$|translat"
+    r"|^(?:orig(?!inality)|source|raw|meta(?:data|info|$))"
 )
 _SPEECH = re.compile("subtit|dialog|transcri|caption|speech|asr")  # People in a video ask too.
+_NOTE = re.compile("(?i)caption|descri|summar|note|comment|reason|narrat|event")
 # One of several questions that lie side by side: question_2 and answer_2, or tf_question.
 _AFFIXED = re.compile(r"(.*?)(question|answer|option|choice)s?(.*)")
 # One of these marks a question. A "prompt" or a "label" alone may only describe a video.
@@ -185,9 +187,10 @@ class Unnester:
             return bool(value) and all(map(_is_question, value))
         if not (value and all(isinstance(item, list | dict) for item in value)):
             return False
-        parts = (item.values() if isinstance(item, dict) else item for item in value)
+        parts = list(map(_by_place, value))
         named_so = not in_question and bool(known_label("type", name))
-        return named_so or all(any(map(_is_question, p)) for p in parts)
+        claims = not in_question and all(map(_is_judged_claim, parts))
+        return named_so or claims or all(any(map(_is_question, p.values())) for p in parts)
 
     def _containers(self, nested: Record) -> dict[str, Any]:
         holding = {name for name, value in nested.items() if self._holds(value)}
@@ -209,13 +212,16 @@ class Unnester:
             said = [turn.get("value") for turn in turns if turn.get("from") != "system"]
             pairs = [{"question": q, "answer": a} for q, a in zip_longest(said[::2], said[1::2])]
             return {**record, "conversations": pairs[0] if len(pairs) == 1 else pairs}
-        lists = {name: value for name, value in record.items() if isinstance(value, list) and value}
-        for name, texts in lists.items():
-            if self._has({name: texts}, "question", certain=True):
-                beside = {n: values for n, values in lists.items() if len(values) == len(texts)}
+        columns = {name: _by_place(value) for name, value in record.items() if _by_place(value)}
+        for name, texts in columns.items():
+            # An object may also be one question in parts, such as its text and its language.
+            whole = isinstance(record[name], list) or all(map(_is_sentence, texts.values()))
+            if whole and self._has({name: list(texts.values())}, "question", certain=True):
+                beside = {n: own for n, own in columns.items() if own.keys() == texts.keys()}
                 if any(self._ours.get(fold(n)) == "answer" for n in beside):
-                    rows = [{n: beside[n][at] for n in beside} for at in range(len(texts))]
-                    return {n: v for n, v in record.items() if n not in beside} | {name: rows}
+                    rows = {at: {n: beside[n][at] for n in beside} for at in texts}
+                    asked = rows if isinstance(record[name], dict) else list(rows.values())
+                    return {n: v for n, v in record.items() if n not in beside} | {name: asked}
         return record
 
     def _handed_down(self, own: Record, asks: bool, one_part: bool, top: bool) -> dict[str, Any]:
@@ -269,6 +275,13 @@ class Unnester:
         )
 
 
+def _by_place(value: object) -> dict[Any, Any]:
+    """A list's items by position, or an object's by name."""
+    if isinstance(value, list):
+        return dict(enumerate(value))
+    return value if isinstance(value, dict) else {}
+
+
 def _spelt_out(cell: Any) -> Any:
     """A table's cell may hold questions as JSON text."""
     if isinstance(cell, str) and cell.startswith(("[{", "{")) and "question" in cell.lower():
@@ -304,6 +317,16 @@ def _grouped(record: dict[str, Any]) -> dict[str, Any]:
 
 def _is_question(text: object) -> bool:
     return isinstance(text, str) and text.rstrip().endswith(("?", "？"))
+
+
+def _is_judged_claim(record: Record) -> bool:
+    """Whether it has a sentence, other than a note on the video, and says if that is true."""
+    texts = [str(value).lower() for name, value in record.items() if not _NOTE.search(str(name))]
+    return any(map(_is_sentence, texts)) and not {"true", "false", "yes", "no"}.isdisjoint(texts)
+
+
+def _is_sentence(text: object) -> bool:
+    return _is_question(text) or (isinstance(text, str) and " " in text and text.endswith("."))
 
 
 def _is_container(value: object) -> bool:

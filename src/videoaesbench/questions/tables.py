@@ -171,6 +171,10 @@ def _json_rows(
         line.startswith("{") and line.rstrip().endswith("}") for line in lines
     )
     if not (by_line and has_lines):
+        # Lines of lists are known only once the whole has failed to be one document.
+        has_lines |= all(
+            line[0] + line[-1] in ("[]", "{}") for line in map(str.strip, lines) if line
+        )
         try:
             document = _JSON.decode(text)
         except ValueError as error:
