@@ -8,10 +8,12 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from videoaesbench.api.agreement import Agreement as Agreement
     from videoaesbench.api.agreement import agree as agree
     from videoaesbench.api.comparing import Report as Report
     from videoaesbench.api.comparing import compare as compare
     from videoaesbench.api.comparing import write_report as write_report
+    from videoaesbench.api.rating import Ratings as Ratings
     from videoaesbench.api.rating import rate as rate
     from videoaesbench.api.results import Comparison as Comparison
     from videoaesbench.api.results import Result as Result
@@ -34,16 +36,14 @@ if TYPE_CHECKING:
     from videoaesbench.questions.question import Question as Question
     from videoaesbench.questions.question_set import QuestionSet as QuestionSet
     from videoaesbench.runs.config import ModelConfig as ModelConfig
-    from videoaesbench.tasks.rating.agreement import Agreement as Agreement
     from videoaesbench.tasks.rating.rater import Rater as Rater
     from videoaesbench.tasks.rating.ratings import Rating as Rating
-    from videoaesbench.tasks.rating.ratings import Ratings as Ratings
 
 # Names load on first use, so that `--help` and decoder processes start quickly.
 _HOMES = {
     "api.comparing": ["Report", "compare", "write_report"],
-    "api.agreement": ["agree"],
-    "api.rating": ["rate"],
+    "api.agreement": ["Agreement", "agree"],
+    "api.rating": ["Ratings", "rate"],
     "api.results": ["Comparison", "Result"],
     "api.scoring": ["rescore", "score"],
     "api.sets": ["load_questions"],
@@ -55,9 +55,8 @@ _HOMES = {
     "questions.question": ["Question"],
     "questions.question_set": ["QuestionSet"],
     "runs.config": ["ModelConfig"],
-    "tasks.rating.agreement": ["Agreement"],
     "tasks.rating.rater": ["Rater"],
-    "tasks.rating.ratings": ["Rating", "Ratings"],
+    "tasks.rating.ratings": ["Rating"],
 }
 
 if not TYPE_CHECKING:

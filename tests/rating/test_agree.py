@@ -40,6 +40,22 @@ def test_a_trial_in_the_default_folder_does_not_cut_the_whole_down(clips, critic
     assert [each["name"] for each in found["models"]] == ["critic"]
 
 
+def test_results_show_as_tables_and_convert_to_data_frames(clips, critic, names):
+    Path("clips/dim/0.mp4").write_text("broken")
+    ratings = rate("clips", critic.spec(name="critic"), dimension="color")
+    found = agree("people.csv", ratings)
+
+    videos, models = ratings.to_pandas(), found.to_pandas()
+
+    assert list(videos) == ["video", "group", "overall", "color"]
+    assert videos.overall.isna().tolist() == [True] + [False] * 7
+    assert models.dimension.tolist() == ["overall", "color"]
+    assert models.srcc[0] == pytest.approx(found.summary["models"][0]["srcc"]["value"], abs=1e-6)
+    assert models.srcc_low[0] < models.srcc[0] < models.srcc_high[0]
+    assert repr(ratings).startswith("Incomplete") and "lit is rated highest" in repr(ratings)
+    assert "SRCC" in repr(found) and "<table" in found._repr_html_()
+
+
 def test_a_model_is_rated_first_and_set_beside_another_tools_table(clips, critic, names):
     save("tool.csv", "video,score", [*zip(names, [5, 1, 4, 2, 3, 8, 7, 6], strict=True), ("x", 1)])
     model = f"{critic.spec()} name=ours"

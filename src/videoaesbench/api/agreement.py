@@ -3,12 +3,13 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from contextlib import AbstractContextManager, suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from videoaesbench.analysis.names import model_names
 from videoaesbench.api.rating import RatingRun, estimate_all, planning
+from videoaesbench.api.results import Shown, data_frame
 from videoaesbench.errors import InputError
 from videoaesbench.files import write_atomic
 from videoaesbench.jsonfiles import to_json
@@ -19,16 +20,42 @@ from videoaesbench.questions.ratings.scores import read_model_scores
 from videoaesbench.questions.ratings.videos import grouped, short_names, video_at
 from videoaesbench.questions.taxonomy import DIMENSIONS
 from videoaesbench.questions.videos import VideoFolders
+from videoaesbench.report.brief import Brief
 from videoaesbench.report.ratings.agreement_page import agreement_page
+from videoaesbench.report.ratings.terminal import agreement_brief
 from videoaesbench.runs.runtime import Runtime
-from videoaesbench.tasks.rating.agreement import Agreement, Candidate, measure_agreement
+from videoaesbench.tasks.rating import agreement as plain
+from videoaesbench.tasks.rating.agreement import Candidate, measure_agreement
 from videoaesbench.tasks.rating.config import AgreeConfig
 from videoaesbench.tasks.rating.keeping import holds_ratings
 from videoaesbench.tasks.rating.ratings import TABLE, Ratings, read_ratings
 from videoaesbench.text import slug
 
+if TYPE_CHECKING:
+    import pandas
+
 Rated = str | Path | Ratings
 PAGE, FIGURES = "agreement.html", "agreement.json"
+
+
+@dataclass(frozen=True, repr=False)
+class Agreement(Shown, plain.Agreement):
+    """The result of `agree`: its figures `by_dimension`, and the `summary` that --json prints."""
+
+    def to_pandas(self) -> "pandas.DataFrame":
+        """A row for each dimension and model, best first, with each figure and its interval."""
+        rows = []
+        for dimension, found in self.by_dimension.items():
+            for model in found.models:
+                figures: dict[str, float | None] = {}
+                for name, figure in model.figures.items():
+                    low, high = figure.ci95 or (None, None)
+                    figures |= {name: figure.value, f"{name}_low": low, f"{name}_high": high}
+                rows.append({"dimension": dimension, "name": model.name, "n": found.n, **figures})
+        return data_frame(rows, numbers=list(figures))
+
+    def brief(self) -> Brief:
+        return agreement_brief(self)
 
 
 def agree(
@@ -60,7 +87,7 @@ def agree(
                 complete &= rated.complete
     folder = (config.out or Path("runs", f"agreement-{slug(path.stem)}")).expanduser()
     found = measure_agreement(people, _named_apart(opened), files)
-    found = replace(found, complete=complete, report=folder / PAGE)
+    found = Agreement(**vars(replace(found, complete=complete, report=folder / PAGE)))
     write_atomic(folder / PAGE, agreement_page(found, files, path.parent))
     write_atomic(folder / FIGURES, to_json(found.summary, 2))
     return found

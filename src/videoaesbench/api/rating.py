@@ -5,15 +5,18 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+from videoaesbench.api.results import Shown, data_frame
 from videoaesbench.errors import InputError
 from videoaesbench.files import write_atomic
 from videoaesbench.jsonfiles import as_json
 from videoaesbench.models.secrets import redact
 from videoaesbench.questions.ratings.criteria import choose_criteria
 from videoaesbench.questions.ratings.videos import Video, find_videos
+from videoaesbench.report.brief import Brief
 from videoaesbench.report.ratings.ratings_page import ratings_csv, ratings_page
+from videoaesbench.report.ratings.terminal import ratings_brief
 from videoaesbench.runs.config import ModelOptions
 from videoaesbench.runs.dry_run import DryRun
 from videoaesbench.runs.engine import Engine
@@ -24,12 +27,34 @@ from videoaesbench.runs.views import hash_videos, plan_view
 from videoaesbench.tasks.quiz.naming import folder_name
 from videoaesbench.tasks.quiz.settings import Settings
 from videoaesbench.tasks.rating import keeping
+from videoaesbench.tasks.rating import ratings as plain
 from videoaesbench.tasks.rating.config import RateConfig
 from videoaesbench.tasks.rating.plan import RatingPlan
-from videoaesbench.tasks.rating.ratings import RatingInfo, Ratings
+from videoaesbench.tasks.rating.ratings import RatingInfo
 from videoaesbench.tasks.rating.task import RatingTask, rate_videos
 
+if TYPE_CHECKING:
+    import pandas
+
 Paths = str | Path | Iterable[str | Path]
+
+
+@dataclass(frozen=True, repr=False)
+class Ratings(Shown, plain.Ratings):
+    """The result of `rate`: its `videos`, its `groups`, and the `summary` that --json prints."""
+
+    def to_pandas(self) -> "pandas.DataFrame":
+        """A row for each video, with the columns of ratings.csv. A missing score is NaN."""
+        explained = self.criteria if self.info.reasons else ()
+        rows = [
+            {"video": each.video, "group": each.group, **each.scores}
+            | {f"{name}_reason": each.reasons.get(name) for name in explained}
+            for each in self.videos
+        ]
+        return data_frame(rows, numbers=self.criteria)
+
+    def brief(self) -> Brief:
+        return ratings_brief(self)
 
 
 def rate(sources: Paths, model: object, **options: object) -> Ratings:

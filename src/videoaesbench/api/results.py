@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 _Metrics = Iterable[tuple[str, float | None]]
 
 
-class _Shown(ABC):
+class Shown(ABC):
     @abstractmethod
     def brief(self) -> Brief:
         """What a terminal or a notebook shows of it."""
@@ -39,7 +39,7 @@ class _Shown(ABC):
 
 
 @dataclass(frozen=True, repr=False)
-class Result(_Shown, Run):
+class Result(Shown, Run):
     """A run: its `summary`, a grade for each of its `questions`, and its `folder`."""
 
     @property
@@ -85,14 +85,14 @@ class Result(_Shown, Run):
         for row, question, grade in zip(rows, self.questions, self.grades, strict=True):
             row["answer"] = spelt(question.answer)
             row["chosen"] = "" if grade.chosen is None else spelt(grade.chosen)
-        return _frame(rows, numbers=("score", "exact"))
+        return data_frame(rows, numbers=("score", "exact"))
 
     def brief(self) -> Brief:
         return run_brief(self)
 
 
 @dataclass(frozen=True, repr=False)
-class Comparison(_Shown):
+class Comparison(Shown):
     """Several runs on their common questions."""
 
     scores: comparison.Comparison
@@ -120,7 +120,7 @@ class Comparison(_Shown):
             as_json(pair) | {"ci95_low": pair.ci95[0], "ci95_high": pair.ci95[1]}
             for pair in self.scores.pairs
         ]
-        return _frame(rows, numbers=("detectable",))
+        return data_frame(rows, numbers=("detectable",))
 
     def brief(self) -> Brief:
         return comparison_brief(self.scores)
@@ -145,7 +145,7 @@ def _flat(figures: _Metrics) -> dict[str, float]:
     return flat
 
 
-def _frame(rows: Sequence[Mapping[str, object]], numbers: Sequence[str]) -> "pandas.DataFrame":
+def data_frame(rows: Sequence[Mapping[str, object]], numbers: Sequence[str]) -> "pandas.DataFrame":
     import pandas
 
     columns = {}

@@ -2,6 +2,7 @@
 
 from rich.console import Console
 
+from videoaesbench.report.brief import Brief
 from videoaesbench.report.ratings import words
 from videoaesbench.report.table import Column
 from videoaesbench.report.terminal import print_lines, print_table
@@ -10,6 +11,16 @@ from videoaesbench.tasks.rating.agreement import Agreement
 from videoaesbench.tasks.rating.ratings import TABLE, Ratings
 
 _MOST_GROUPS = 5  # Side by side, in 80 characters.
+
+
+def ratings_brief(ratings: Ratings) -> Brief:
+    headline = [*ratings.warnings, words.ratings_verdict(ratings)]
+    return Brief(headline, [words.groups_table(ratings)], [], ratings.notes)
+
+
+def agreement_brief(agreement: Agreement) -> Brief:
+    table = words.agreement_table(agreement.dimension, agreement.main)
+    return Brief(words.agreement_verdict(agreement.main), [table], [], agreement.notes)
 
 
 def print_ratings(ratings: Ratings, console: Console) -> None:
