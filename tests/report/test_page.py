@@ -252,6 +252,18 @@ def test_a_run_with_no_scores(show, tmp_path):
     assert "No question has a score" in tab.inner_text("header")
 
 
+def test_a_question_gives_the_cause_of_the_chosen_runs_failure_alone(show, tmp_path):
+    questions = varied(12)
+    grades = by_luck(questions, 0.5)
+    failed = [Grade("q0", Status.FAILED, error="Out of memory"), *grades[1:]]
+    tab = show(
+        make_run(tmp_path / "a", questions, grades), make_run(tmp_path / "b", questions, failed)
+    )
+    for run, shown in enumerate((True, False, True)):
+        tab.select_option("[name=run]", index=run)
+        assert ("Out of memory" in tab.inner_text("#list")) == shown
+
+
 def test_what_does_not_fit_is_left_out_and_said(show, tmp_path, monkeypatch):
     monkeypatch.setattr(report_page, "MOST_BYTES", 300_000)
     questions = [replace(q, videos=(f"{n % 40}",)) for n, q in enumerate(varied(1000))]

@@ -194,7 +194,7 @@ function detail(question) {
 function card(question) {
   const facts = [question.id, ...question.tags].filter(tag => tag !== null).map(tag => texts[tag]);
   const reply = texts[question.grades[0]?.reply];
-  const cause = texts[question.grades.find(grade => grade?.error !== undefined)?.error];
+  const cause = texts[gradesOf(question, form.elements.run?.value).find(grade => grade.error !== undefined)?.error];
   if (cause) facts.splice(1, 0, cause);
   else if (!several && reply) facts.push(`“${reply.slice(0, 120)}”`);
   const element = make("details", { className: "question" },
@@ -232,13 +232,18 @@ function differs(own, other, change) {
   return own?.score !== undefined && other?.score !== undefined && CHANGES[change ?? ""](own.score, other.score);
 }
 
+// The grade of the run with that name, or every run's.
+function gradesOf(question, name) {
+  return question.grades.filter((grade, index) => grade && (!name || runs[index].name === name));
+}
+
 function matcher(chosen) {
   const needle = (chosen.search ?? "").trim().toLowerCase();
   const holds = text => texts[text]?.toLowerCase().includes(needle);
-  const [run, versus] = [chosen.run, chosen.versus].map(name => runs.findIndex(own => own.name === name));
+  const versus = runs.findIndex(own => own.name === chosen.versus);
   const hasStatus = grade => chosen.status === "lost" ? grade.score < 1 : grade.outcome === chosen.status;
   return question => {
-    const grades = (run < 0 ? question.grades : [question.grades[run]]).filter(Boolean);
+    const grades = gradesOf(question, chosen.run);
     return fields.every((field, place) => !chosen[field] || texts[question.tags[place]] === chosen[field])
       && grades.some(grade => (!chosen.status || hasStatus(grade))
         && (versus < 0 || differs(grade, question.grades[versus], chosen.change)))
