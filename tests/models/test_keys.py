@@ -82,6 +82,7 @@ def test_a_key_that_a_server_echoes_is_masked(data, service, monkeypatch, escape
 def test_a_secret_among_extra_fields_is_sent_but_never_shown(data, service):
     names = ["accessToken", "x-auth", "X-Api-Key", "clientSecret", "auth_header", "passwd"]
     extra = {"gateway": {name: f"hunter2-{n}" for n, name in enumerate(names)}}
+    extra["gateway"]["pin_key"] = 9081726354
     service.behave = lambda seen: (
         Fail(400, f"bad {list(seen.body['gateway'].values())}")
         if "<0>" in seen.text
@@ -92,6 +93,7 @@ def test_a_secret_among_extra_fields_is_sent_but_never_shown(data, service):
 
     assert service.seen[0].body["gateway"] == extra["gateway"]
     assert "hunter2" not in done.output + everything_in("runs")
+    assert "9081726354" not in done.output + everything_in("runs")
 
 
 def test_ordinary_fields_stay_readable():
@@ -101,7 +103,8 @@ def test_ordinary_fields_stay_readable():
 
 
 @pytest.mark.parametrize(
-    "password", ["hun/ter2", "123/hunter2", "hun#ter2", "hun?ter2", "h@n/ter2"]
+    "password",
+    ["hun/ter2", "123/hunter2", "hun#ter2", "hun?ter2", "h@n/ter2", "12?ter2", "1/h?n=ter2"],
 )
 def test_a_password_that_breaks_its_url_is_refused_unshown(data, service, password):
     url = service.url.replace("://", f"://127.0.0.1:{password}@")

@@ -126,8 +126,9 @@ def find_endpoint(service: Service, spec: str, key_env: str | None) -> tuple[str
 def _parse(url: str) -> SplitResult:
     with suppress(ValueError):
         parts = urlsplit(url)
-        # An @ past the host ends a password that holds a slash, whose start would pass for a host.
-        whole = "@" not in parts.path + parts.fragment
+        # An @ past the host ends a password that holds / or ?, whose start would pass for a host.
+        in_a_value = parts.path and re.fullmatch(r"[^@]*=[^/]*", parts.query)
+        whole = "@" not in parts.path + parts.fragment + ("" if in_a_value else parts.query)
         if parts.scheme in ("http", "https") and parts.hostname and parts.port != 0 and whole:
             return parts
     if "@" in url:

@@ -88,5 +88,5 @@ def secrets_in(value: object, secret: bool = False) -> Iterator[str]:
     elif isinstance(value, list | tuple):
         for inner in value:
             yield from secrets_in(inner, secret)
-    elif secret and isinstance(value, str):
-        yield value.removeprefix("Bearer ")
+    elif secret and isinstance(value, str | int):
+        yield str(value).removeprefix("Bearer ")
