@@ -166,3 +166,27 @@ def test_a_run_rescored_into_another_folder_keeps_peoples_grades(tmp_path):
 
     assert any(v.judge.startswith("human:") for grade in copy.grades for v in grade.verdicts)
     assert copy.accuracy == graded.accuracy
+
+
+def test_another_sweep_leaves_the_first_ones_report(data):
+    for frames in ("1,2", "1,3", "2,1"):
+        run_command("run", data, "--model", "baseline:random", "--frames", frames, "--limit", 2)
+
+    assert len(list(Path("runs").glob("*.html"))) == 2
+
+
+@pytest.mark.parametrize("set_is_there", [True, False])
+def test_a_slice_in_format_1_says_so(data, set_is_there):
+    folder = evaluate(data, "baseline:random", limit=3).folder
+    info = json.loads((folder / "run.json").read_text())
+    del info["data"]["subset"]
+    (folder / "run.json").write_text(json.dumps(info | {"format": 1}))
+    if not set_is_there:
+        write_rows(data, question_rows(5))
+
+    run = load_run(folder)
+
+    if set_is_there:
+        assert run.summary["subset"] == {"n": 3, "of": 8, "by": "--limit 3"}
+    else:
+        assert "--limit 3" in run.notes[0]

@@ -24,9 +24,9 @@ from videoaesbench.tasks.quiz.comparing import scored_runs
 from videoaesbench.tasks.quiz.config import RescoreConfig, RunConfig, read_study
 from videoaesbench.tasks.quiz.evaluation import Evaluation
 from videoaesbench.tasks.quiz.judging import Panel
+from videoaesbench.tasks.quiz.naming import default_report
 from videoaesbench.tasks.quiz.run import Run
 from videoaesbench.tasks.quiz.sweep import Sweep, estimate_runs, plan_runs
-from videoaesbench.text import slug
 
 AnyModel = ModelLike | ModelConfig | Mapping[str, object]
 Models = AnyModel | Sequence[AnyModel]
@@ -144,8 +144,7 @@ def _sweep(data: Data, config: RunConfig) -> Comparison:
         unfinished = all(isinstance(error, Unfinished) for error in whole.errors.values())
         kind = Unfinished if unfinished else InputError
         raise kind(f"only {len(scored)} of {len(planned)} models have a score to compare.")
-    default = Path("runs", f"{slug(scored[0].info.data.name)}-sweep.html")
-    report = config.out.expanduser() / REPORT if config.out else default
+    report = config.out.expanduser() / REPORT if config.out else default_report(scored)
     contents = contents_of(scored)
     write_page(contents, report)
     progress.note(f"Report: {report}")

@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from collections.abc import Sequence
 from pathlib import Path
 
 from videoaesbench.files import as_bytes
@@ -10,6 +11,8 @@ from videoaesbench.jsonfiles import to_json
 from videoaesbench.models.base import Generation
 from videoaesbench.models.endpoint import SERVICES
 from videoaesbench.questions.question_set import QuestionSet
+from videoaesbench.runs.calls import digest
+from videoaesbench.tasks.quiz.run import Run
 from videoaesbench.tasks.quiz.settings import Settings
 from videoaesbench.text import slug
 from videoaesbench.video.frame import Sampling
@@ -21,6 +24,12 @@ def default_folder(questions: QuestionSet, settings: Settings) -> Path:
     """The same for the same set, model and way of asking, so that a rerun finds its replies."""
     data = questions[0].extra.get("labelled_from") or questions.name
     return Path("runs", f"{slug(str(data), 40)}-{folder_name(settings)}")
+
+
+def default_report(runs: Sequence[Run]) -> Path:
+    """A sweep's. Only a sweep of the same runs replaces it."""
+    mark = digest(sorted(run.name for run in runs))[:6]
+    return Path("runs", f"{slug(runs[0].info.data.name)}-sweep-{mark}.html")
 
 
 def folder_name(settings: Settings) -> str:

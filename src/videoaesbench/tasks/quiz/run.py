@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -203,8 +203,8 @@ def load_run(path: str | Path) -> Run:
     with reading(folder / SUMMARY):
         summary = current(folder, SUMMARY).read_bytes()
         scores, facts = from_json(Summary, summary), from_json(_Facts, summary)
-    info = _with_subset(info, len(questions))
-    return Run(folder, info, questions, grades, videos, audit, facts.usage, facts.notes, scores)
+    run = Run(folder, info, questions, grades, videos, audit, facts.usage, facts.notes, scores)
+    return _with_subset(run) if info.format == 1 else run
 
 
 @lru_cache(maxsize=1 << 13)
@@ -213,10 +213,26 @@ def _question(line: bytes) -> Question:
     return Question.from_row(json.loads(line))
 
 
-def _with_subset(info: RunInfo, count: int) -> RunInfo:
-    """Format 1 says only in its command that a run is on a part of the official set."""
-    chosen = re.findall(r"--(?:where|limit) (?:'[^']*'|\S+)", info.command)
-    if info.format > 1 or not (info.data.official and chosen) or count >= OFFICIAL_QUESTIONS:
-        return info
-    subset = Subset(count, OFFICIAL_QUESTIONS, " ".join(chosen))
-    return replace(info, data=replace(info.data, subset=subset))
+def _with_subset(run: Run) -> Run:
+    """Format 1 says only in its command that a run is on a part of its set."""
+    info, count = run.info, len(run.questions)
+    if not (by := " ".join(re.findall(r"--(?:where|limit) (?:'[^']*'|\S+)", info.command))):
+        return run
+    if (whole := _size_of(info.data)) is None:
+        note = f"It was run with {by}, so it may be on only a part of {info.data.name}."
+        return replace(run, notes=[*run.notes, note])
+    subset = Subset(count, whole, by) if count < whole else None
+    return replace(run, info=replace(info, data=replace(info.data, subset=subset)))
+
+
+def _size_of(data: DataInfo) -> int | None:
+    """None where the set has moved or changed, or would have to be downloaded."""
+    from videoaesbench.questions.open import open_set
+
+    if data.official:
+        return OFFICIAL_QUESTIONS
+    with suppress(InputError):
+        if data.origin and not data.origin.startswith("hf:"):
+            found = open_set(data.origin, need_videos=False)
+            return len(found.row_ids) if found.sha256 == data.sha256 else None
+    return None
