@@ -218,3 +218,49 @@ def test_names_that_look_like_keys_stay_apart(data, name):
 
     assert (wrong.accuracy, right.accuracy) == (0, 100)
     assert (right.info.settings.name == "***") == name.startswith("sk-")
+
+
+FAULTS = [Say("", output_tokens=0), Say("", "blocked"), Fail(400, "Send a picture.")]
+
+
+@pytest.mark.parametrize("fault", FAULTS)
+def test_a_fault_at_the_last_probe_loses_no_reply(data, service, fault):
+    service.identify = lambda seen: fault if service.seen else Say(STORY)
+    assert evaluate(data, service.spec(), **FIRST).complete
+    service.identify = for_free(STORY)
+
+    assert evaluate(data, service.spec(), **FIRST).accuracy == 100
+    assert len(service.seen) == 1
+
+
+@pytest.mark.parametrize("fault", FAULTS)
+def test_a_server_that_answers_no_probe_gets_no_old_score(data, service, fault):
+    service.identify = lambda seen: fault
+    assert evaluate(data, service.spec(), name="one", **FIRST).accuracy == 100
+    service.behave = lambda seen: Say("C")
+
+    assert evaluate(data, service.spec(), name="two", **FIRST).accuracy == 0
+
+
+def test_one_empty_probe_is_not_taken_for_the_model(data, service):
+    service.identify = lambda seen: Say(STORY) if service.probes[2:] else FAULTS[0]
+
+    assert evaluate(data, service.spec(), **FIRST).complete
+
+
+def test_a_run_with_no_reply_gives_up_its_default_folder(data, service):
+    service.identify = service.behave = lambda seen: FAULTS[0]
+    failed = evaluate(data, service.spec(), **FIRST)
+    service.identify, service.behave = for_free(STORY), plainly
+
+    assert evaluate(data, service.spec(), **FIRST).folder == failed.folder
+
+
+def test_a_larger_run_checks_its_server_in_five_calls(data, service):
+    service.measure = plainly
+    evaluate(data, service.spec(), **FIRST)
+    service.probes, service.measured = [], []
+
+    evaluate(data, service.spec())
+
+    assert len(service.probes + service.measured) <= 5

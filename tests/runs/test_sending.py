@@ -175,3 +175,9 @@ def test_a_videos_first_call_is_served_before_its_others_are_sent(data, service)
     assert keys[None] == 2
     for key in keys:
         assert [event for own, event in log if own == key][:2] == ["sent", "served"]
+
+
+def test_a_refused_key_in_a_healthy_run_is_tried_once_more(data, service):
+    service.behave = lambda seen: Fail(401) if len(service.seen) == 3 else plainly(seen)
+
+    assert evaluate(data, service.spec(), concurrency=1).complete

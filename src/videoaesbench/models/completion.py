@@ -23,6 +23,8 @@ _GAVE_UP = re.compile(
     r"|malformed|unexpected|unspecified|too_many|missing"
 )
 _THOUGHTS = re.compile(r"</?\w*:?think|\[think\]|◁think▷|<\|?channel", re.I)
+# As a server gives it that doesn't part reasoning from the answer.
+_ONLY_THOUGHTS = re.compile(r"\s*<think>(?:(?!</think>).)*+(?:</think>\s*)?", re.S)
 
 
 @dataclass(frozen=True)
@@ -47,11 +49,17 @@ class Completion:
             raise self._fault(f"the server gave up part-way ({said})", Fault.PASSING)
         if _CUT_OFF.search(reason) or reply.output_tokens == limit:
             return replace(reply, finish="cut_off")
-        if silent and (reply.reasoning or self.reasoned):
+        if (silent and (reply.reasoning or self.reasoned)) or _ONLY_THOUGHTS.fullmatch(reply.text):
             raise self._fault("the reply holds reasoning and no answer", Fault.REJECTED)
         if silent and not (reply.output_tokens and _NORMAL.search(reason)):
             raise self._fault("the server sent an empty reply", Fault.PASSING)
         return reply
+
+    def sample(self, limit: int) -> Reply:
+        """As `answer`, for a probe of the weights, to which reasoning tells as much."""
+        reply = self.reply
+        thought = reply.reasoning or self.reasoned or _THOUGHTS.search(reply.text)
+        return reply if thought else self.answer(limit)
 
     def probabilities(self, choices: Sequence[str]) -> dict[str, float] | None:
         """That the answer begins with each choice. After reasoning, the choice is long made."""

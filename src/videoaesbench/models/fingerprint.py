@@ -31,6 +31,10 @@ def is_probe(request: Request) -> bool:
     return request.prompt in (SAY_OK, _STORY)
 
 
+def probes_weights(request: Request) -> bool:
+    return request.prompt == _STORY
+
+
 def same_names(before: Sequence[Reply], now: Sequence[Reply]) -> bool:
     """Whether the server reports the same model, and the same files for it."""
     return _overlap(before, now, served_model) and _overlap(before, now, lambda r: r.checkpoint)

@@ -31,7 +31,13 @@ from videoaesbench.models.dropped_frames import FrameCheck, Outline
 from videoaesbench.models.endpoint import Service, find_endpoint
 from videoaesbench.models.families import Family
 from videoaesbench.models.faults import explain, from_body
-from videoaesbench.models.parameters import FEW_ALTERNATIVES, ROOM, Parameters, lift_fields
+from videoaesbench.models.parameters import (
+    FEW_ALTERNATIVES,
+    ROOM,
+    Parameters,
+    lift_fields,
+    ran_out_of_room,
+)
 from videoaesbench.models.secrets import hide, redact_fields, secrets_in
 from videoaesbench.video.frame import Frame, VideoError
 
@@ -184,8 +190,12 @@ class HostedModel(Model):
         """The reply in a response's JSON, or `CallError`. The request needs no media."""
         used = parameters or self.fit(self.parameters, request)
         completion = self._completion(response)
-        probe = fingerprint.is_probe(request)
-        reply = completion.reply if probe else completion.answer(used.max_tokens)
+        if fingerprint.probes_weights(request):  # A fault would pass for another model's story.
+            reply = completion.sample(used.max_tokens)
+        elif fingerprint.is_probe(request):
+            reply = completion.reply
+        else:
+            reply = completion.answer(used.max_tokens)
         return replace(
             reply,
             sent=redact_fields(used.fields() | self._extra(request)),
@@ -243,7 +253,8 @@ class HostedModel(Model):
                 if revised := parameters.after(error, used, self._chosen):
                     parameters = revised
                     continue
-                if error.fault is Fault.REJECTED and fingerprint.is_probe(request):
+                needed = fingerprint.probes_weights(request) and not ran_out_of_room(error)
+                if error.fault is Fault.REJECTED and fingerprint.is_probe(request) and not needed:
                     return error.billed or Reply("")  # It tells nothing, and stops nothing.
                 raise
             if (

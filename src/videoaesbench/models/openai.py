@@ -103,7 +103,7 @@ class OpenAIModel(HostedModel):
 
     def ask(self, request: Request) -> Reply:
         reply = super().ask(request)
-        if request.prompt == fingerprint.WEIGHT_PROBES[0].prompt and not request.draw:
+        if fingerprint.probes_weights(request) and not request.draw:
             return replace(reply, checkpoint=self._checkpoint())
         return reply
 

@@ -88,6 +88,11 @@ class Parameters:
         return None
 
 
+def ran_out_of_room(error: CallError) -> bool:
+    """Some services refuse a call whose model spent the whole token limit on thought."""
+    return bool(_TOO_SHORT.search(error.message))
+
+
 def lift_fields(generation: Generation) -> Generation:
     """Take a limit or a temperature in `extra` as the option, so that a ceiling can lower it."""
     extra = dict(generation.extra)

@@ -182,9 +182,15 @@ class Connection:
 
     def _probe_again(self) -> list[Reply]:
         assert self._instance
-        replies = _all_replies(self._probe())
+        is_same = partial(self.who.model.is_same_model, self._instance.probes)
+        outcomes: list[Outcome] = []
+        replies: list[Reply] = []
+        for request in self.who.model.identity_probes():
+            outcomes += self.live.check([(request, None)])
+            if not (replies := _all_replies(outcomes)) or is_same(replies):
+                break  # A twin only measures the noise that might excuse a difference.
         self._restarts = self.sender.health.restarts
-        if replies and not self.who.model.is_same_model(self._instance.probes, replies):
+        if replies and not is_same(replies):
             self._retire()
         return replies
 
@@ -208,19 +214,17 @@ class Connection:
         cause = next(probe.cause for probe in probes if isinstance(probe, Failure))
         cause = self.sender.halted or f"{self.who.spec}: {cause}"
         if self._instances.of(self.who):
-            cause += (
-                " Stored replies are reused only once the model has shown that it is the same. "
+            cause = cause.rstrip(".") + (
+                ". Stored replies are reused only once the model has shown that it is the same. "
                 "`videoaesbench rescore` grades them again without it."
             )
         return InputError(cause)
 
     def _start_anew(self, probed: bool) -> None:
         self._ledger.budget.uncounted[self._ledger.folder] = 0  # That was another run's cost.
-        self._progress.note(
-            f"{self.who.spec} is not the model that answered here before, so it starts anew."
-            if probed
-            else f"{self.who.spec} may have new weights, so it starts anew. A --name allows reuse."
-        )
+        why = "is not the model that answered here before" if probed else "may have new weights"
+        hint = " A --name allows reuse." * (self.who.opaque and not probed)
+        self._progress.note(f"{self.who.spec} {why}, so it starts anew.{hint}")
 
 
 def _all_replies(outcomes: Sequence[Outcome]) -> list[Reply]:

@@ -64,7 +64,8 @@ class Instances:
     def resume(self, who: Respondent) -> Instance:
         """For a model that can't be probed: the one whose run is unfinished, or a new one."""
         known = self.of(who)
-        if known and not known[0].probes and (known[0].state == "open" or who.config.name):
+        vouched = who.opaque and who.config.name  # Only then is the name a part of its hash.
+        if known and not known[0].probes and (known[0].state == "open" or vouched):
             return known[0]
         # Format 1 kept no instances, and only its results say that a run had finished.
         finished = who.opaque and not who.config.name and holds_complete_results(self._folder)

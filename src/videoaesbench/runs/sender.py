@@ -287,7 +287,8 @@ class Sender:
         was_down = bool(self._check and self._check.errors) and isinstance(outcome, Reply)
         doubted, self._in_doubt, self._check = self._in_doubt, [], None
         for ticket, error in doubted:
-            if error.fault is Fault.FATAL and not was_down:
+            hopeless = error.fault is Fault.FATAL and self._who.spec not in self._ledger.replied
+            if hopeless and not was_down:
                 self._give_up(ticket, error)
                 continue
             ticket.cleared = not was_down  # One more try, in case it came back just now.

@@ -63,6 +63,8 @@ def _earlier(folder: Path) -> Run | None:
 def _succeeds(run: Run, earlier: Run) -> bool:
     """It finishes, widens or judges the earlier run, or repeats it on a file that was edited."""
     new, old = run.info, earlier.info
+    if all(grade.reply is None and grade.score is None for grade in earlier.grades):
+        return True  # Every call failed, so there is no result to give the folder to.
     if new.settings.answering != old.settings.answering:
         return False
     if old.settings.judging not in ((), new.settings.judging) and _has_verdicts(earlier):
