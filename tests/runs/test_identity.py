@@ -33,6 +33,42 @@ def test_the_next_checkpoint_on_the_same_port_is_a_new_run(data, service, out):
     assert len(service.seen) == 3
 
 
+def test_a_checkpoint_that_only_sees_differently_is_a_new_run(data, service):
+    assert evaluate(data, service.spec(), **FIRST).accuracy == 100
+    serve_next_checkpoint(service)
+    service.identify = lambda seen: Say(OTHER_STORY if seen.images else STORY)
+
+    assert evaluate(data, service.spec(), **FIRST).accuracy == 0
+
+
+@pytest.mark.parametrize("of_a_picture", [Say("A"), Fail(400, "No pictures.")])
+def test_a_model_that_tells_no_story_of_a_picture_is_asked_without(data, service, of_a_picture):
+    scores = []
+    for story, reply in [(STORY, "A"), (STORY, "B"), (OTHER_STORY, "C")]:
+        service.identify = lambda seen, story=story: of_a_picture if seen.images else Say(story)
+        service.behave, service.probes = lambda seen, reply=reply: Say(reply), []
+        scores.append(evaluate(data, service.spec(), **FIRST).accuracy)
+
+    assert scores == [100, 100, 0]
+    assert len(service.probes) <= 5
+
+
+def test_checkpoints_that_stop_telling_stories_of_pictures_stay_apart(data, service):
+    evaluate(data, service.spec(), **FIRST)
+    for story, reply in [(STORY, "B"), (OTHER_STORY, "C")]:
+        service.identify = lambda seen, story=story: Say("A" if seen.images else story)
+        service.behave = lambda seen, reply=reply: Say(reply)
+
+        assert evaluate(data, service.spec(), **FIRST).grades[0].reply == reply
+
+
+def test_a_blind_model_and_a_judge_are_shown_no_picture(data, service):
+    evaluate(data, service.spec(), control="blind", judge=service.spec(name="judge"), audit=0)
+
+    assert service.probes
+    assert not any(seen.images for seen in service.probes)
+
+
 def test_the_first_checkpoint_served_again_still_has_its_replies(data, service):
     evaluate(data, service.spec(), **FIRST)
     serve_next_checkpoint(service)

@@ -14,7 +14,7 @@ from pathlib import Path
 
 from videoaesbench.models.base import CallError, Fault, Reply, Request, VideoFile
 from videoaesbench.models.completion import bill
-from videoaesbench.models.fingerprint import FEW_TOKENS, SAY_OK, is_probe
+from videoaesbench.models.fingerprint import FEW_TOKENS, SAY_OK
 from videoaesbench.video.frame import Frame
 
 _FEWEST_FRAME_TOKENS = 4
@@ -68,7 +68,7 @@ class FrameCheck:
 
         With a reply that was `given` already, the request isn't sent.
         """
-        if is_probe(request) and request.frames:  # It came from `next_measuring`.
+        if request.prompt == SAY_OK and request.frames:  # It came from `next_measuring`.
             reply = self._send(request)
             self._counts[_key(request.frames[0], len(request.frames))] = reply.input_tokens
             return reply

@@ -7,14 +7,21 @@ twins differ by is noise, and a model has changed where it differs from before b
 
 import math
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from importlib.resources import files
 from itertools import combinations, product, takewhile
 
 from videoaesbench.models.base import Reply, Request
 from videoaesbench.models.completion import served_model
+from videoaesbench.video.frame import Frame
 
 SAY_OK = "Say only OK."
 _STORY = (
     "Invent a long, strange tale about a lighthouse, a violin and a fox. "
+    "Use unusual words, and begin at once."
+)
+PICTURE_STORY = (
+    "Describe this picture closely, and then invent a long, strange tale about it. "
     "Use unusual words, and begin at once."
 )
 FEW_TOKENS = 16  # The lowest limit that every service takes.
@@ -28,11 +35,23 @@ _TELLING_LENGTH = 40  # Characters that two texts don't share by chance.
 
 def is_probe(request: Request) -> bool:
     """Whether this is a request of our own, whose reply is measured and never graded."""
-    return request.prompt in (SAY_OK, _STORY)
+    return request.prompt == SAY_OK or probes_weights(request)
 
 
 def probes_weights(request: Request) -> bool:
-    return request.prompt == _STORY
+    return request.prompt in (_STORY, PICTURE_STORY)
+
+
+def with_a_picture(probes: Sequence[Request]) -> list[Request]:
+    """The probes of weights, put so that they pass through the vision tower too."""
+    # Stored replies answer these very bytes, so the file must never change.
+    picture = Frame(0, (files("videoaesbench.models") / "probe.jpg").read_bytes(), 384, 216)
+    return [replace(one, parts=(picture, PICTURE_STORY)) for one in probes if probes_weights(one)]
+
+
+def tells_a_story(replies: Sequence[Reply]) -> bool:
+    """A model that was tuned on quizzes may give any picture one letter."""
+    return any(len(story) >= _TELLING_LENGTH for story in _stories(replies))
 
 
 def same_names(before: Sequence[Reply], now: Sequence[Reply]) -> bool:

@@ -5,10 +5,11 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Protocol
+from typing import Literal, Protocol
 
 from videoaesbench.errors import InputError
 from videoaesbench.models.base import Reply, Request
+from videoaesbench.models.fingerprint import probes_weights
 from videoaesbench.runs.respondents import Respondent
 from videoaesbench.runs.usage import Meter
 
@@ -16,6 +17,9 @@ FEWEST_REPLY_TOKENS = 16
 # How far a count may exceed our estimate until one has been seen. A vendor's way of counting a
 # frame is known, and what another server holds could be anything.
 VENDOR_MARGIN, SERVER_MARGIN = 1.5, 6.0
+
+# The tokens of one kind of request say little about another's.
+_Kind = Literal["media", "text", "picture probe"]
 
 
 class Batches(Protocol):
@@ -101,13 +105,13 @@ class WorstCase:
     ) -> None:
         """`stored` gives the run's replies so far, to requests with media or without."""
         self._who, self._stored = who, stored
-        self._largest: dict[bool, _Largest] = {}  # With media, and without.
+        self._largest: dict[_Kind, _Largest] = {}
         self._of_measuring = 0  # The input tokens of the largest call that measured frames.
         self._longest = longest  # Of all replies.
         self._keeps_limits: bool | None = None  # Whether it ends a reply at its token limit.
 
     def is_measured(self, request: Request) -> bool:
-        return _has_media(request) in self._largest
+        return _kind(request) in self._largest
 
     def learn(self, request: Request, reply: Reply, measuring: bool = False) -> None:
         counted, written = reply.input_tokens or 0, reply.output_tokens or 0
@@ -117,7 +121,7 @@ class WorstCase:
         if measuring:
             self._of_measuring = max(self._of_measuring, counted)
             return
-        seen = self._largest.setdefault(_has_media(request), _Largest())
+        seen = self._largest.setdefault(_kind(request), _Largest())
         estimate = self._who.model.count_input_tokens(request)
         seen.input_tokens = max(seen.input_tokens, counted)
         seen.estimate = max(seen.estimate, estimate)
@@ -145,8 +149,9 @@ class WorstCase:
         return replace(self._quote(replace(request, max_tokens=room), room), shortened=True)
 
     def _seen(self, request: Request) -> _Largest:
-        media, own_server = _has_media(request), self._who.model.server
-        seen = self._largest.get(media) or self._unseen(media)
+        kind, own_server = _kind(request), self._who.model.server
+        media = kind == "media"
+        seen = self._largest.get(kind) or self._unseen(media)
         meters = list(self._stored(media))
         outputs = [seen.output_tokens, *(meter.most_output for meter in meters)]
         if own_server and not self._keeps_limits:  # Any request may get its longest reply.
@@ -156,8 +161,8 @@ class WorstCase:
 
     def _unseen(self, media: bool) -> _Largest:
         known = not self._who.model.server or (media and self._of_measuring)
-        of_text = self._largest.get(False, _Largest()).input_tokens
-        least = max(of_text, math.ceil(self._of_measuring * VENDOR_MARGIN)) if media else 0
+        smaller = max((seen.input_tokens for seen in self._largest.values()), default=0)
+        least = max(smaller, math.ceil(self._of_measuring * VENDOR_MARGIN)) if media else 0
         return _Largest(least, ratio=VENDOR_MARGIN if known else SERVER_MARGIN)
 
     def _most_input(self, request: Request) -> int:
@@ -176,5 +181,7 @@ class WorstCase:
         return Quote(request, tokens, (price(tokens) or 0) if price else 0)
 
 
-def _has_media(request: Request) -> bool:
-    return len(request.parts) > 1
+def _kind(request: Request) -> _Kind:
+    if len(request.parts) == 1:
+        return "text"
+    return "picture probe" if probes_weights(request) else "media"

@@ -7,8 +7,8 @@ from functools import partial
 from typing import NoReturn, Protocol
 
 from videoaesbench.errors import InputError, Unfinished
-from videoaesbench.models.base import Reply
-from videoaesbench.models.fingerprint import same_names
+from videoaesbench.models.base import Reply, Request
+from videoaesbench.models.fingerprint import same_names, tells_a_story, with_a_picture
 from videoaesbench.runs.batches.executor import BatchExecutor
 from videoaesbench.runs.batches.open_batches import OpenBatches
 from videoaesbench.runs.calls import Call, CallKey, Failure, Outcome, Pending
@@ -46,6 +46,7 @@ class Connection:
         self._runtime = runtime
         self._batches: OpenBatches | None = None
         self._instance: Instance | None = None
+        self._pictured = False  # Whether the probes show a picture.
         self._model_key = who.key
         self._last_check = 0.0  # The dollars that are set aside for it.
         self._unchecked = False  # The cost limit left no room to ask which model it is.
@@ -76,18 +77,18 @@ class Connection:
                 who, batches, self.live, self.sender, self._ledger, runtime
             )
 
-    def identify(self, calls: Iterable[Call]) -> None:
+    def identify(self, calls: Iterable[Call], *, sighted: bool) -> None:
         """`calls` are drawn only where replies were stored before any instance was."""
         who, known = self.who, self._instances.of(self.who)
-        probes = self._probe()
+        probes = self._first_probes([each for each in known if each.probes], sighted)
         if replies := _all_replies(probes):
-            self._become(self._instances.recognise(who, replies))
+            self._become(self._instances.recognise(who, replies, self._pictured))
             self._reports = {reply.served_by for reply in replies}
             if not known and not self._ledger.is_empty:
                 self._adopt_format_1(calls, replies)
             if self._ledger.budget.limit is not None:
-                requests = who.model.identity_probes()
-                self._last_check = sum(self.sender.worst_case.quote(r).cost for r in requests)
+                quotes = map(self.sender.worst_case.quote, self._probes)
+                self._last_check = sum(quote.cost for quote in quotes)
                 self._ledger.budget.reserved += self._last_check
         elif probes and self._is_out_of_money:
             self._unchecked = True
@@ -123,7 +124,7 @@ class Connection:
             return
         self._mark("closed" if same else "retired")
         if not same:
-            self._become(self._instances.new(self.who, probes))
+            self._become(self._instances.new(self.who, probes, self._pictured))
             self._start_anew(probed=True)
 
     def assume(self) -> None:
@@ -176,16 +177,32 @@ class Connection:
         if self._instance:
             instances.save(self._instance)
 
+    @property
+    def _probes(self) -> Sequence[Request]:
+        probes = self.who.model.identity_probes()
+        return with_a_picture(probes) if self._pictured else probes
+
     def _probe(self) -> list[Outcome]:
-        requests = self.who.model.identity_probes()
-        return self.live.check((request, None) for request in requests) if requests else []
+        return self.live.check((probe, None) for probe in self._probes) if self._probes else []
+
+    def _first_probes(self, probed: Sequence[Instance], sighted: bool) -> list[Outcome]:
+        """Probe as last time. A model that gets frames sees a picture, if it talks about one."""
+        self._pictured = probed[0].pictured if probed else sighted
+        outcomes = self._probe()
+        replies = _all_replies(outcomes)
+        # Where there is a story to compare with, a fault must not pass for another model.
+        failed = outcomes and not replies and (probed or self.sender.halted)
+        if self._pictured and not failed and not tells_a_story(replies):
+            self._pictured = False
+            return self._probe()
+        return outcomes
 
     def _probe_again(self) -> list[Reply]:
         assert self._instance
         is_same = partial(self.who.model.is_same_model, self._instance.probes)
         outcomes: list[Outcome] = []
         replies: list[Reply] = []
-        for request in self.who.model.identity_probes():
+        for request in self._probes:
             outcomes += self.live.check([(request, None)])
             if not (replies := _all_replies(outcomes)) or is_same(replies):
                 break  # A twin only measures the noise that might excuse a difference.

@@ -178,7 +178,7 @@ class Engine:
         else:
             self._decode_early(first)
             connection.use_batches()
-            connection.identify(chain(first, calls))
+            connection.identify(chain(first, calls), sighted=any(call.view for call in first))
         self._connections[who] = connection
 
     def _decode_early(self, calls: Sequence[Call]) -> None:

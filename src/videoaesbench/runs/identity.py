@@ -31,6 +31,7 @@ class Instance:
     id: str  # Empty for the first, whose replies keep the hashes of run format 1.
     state: State
     probes: tuple[Reply, ...] = ()  # What it said to its identity probes.
+    pictured: bool = False  # Whether those showed a picture.
 
 
 class Instances:
@@ -49,17 +50,18 @@ class Instances:
         model = model_hash(who)
         return [each for each in reversed(self._known.values()) if each.model == model]
 
-    def recognise(self, who: Respondent, probes: Sequence[Reply]) -> Instance:
+    def recognise(self, who: Respondent, probes: Sequence[Reply], pictured: bool) -> Instance:
         """The instance that gave these replies to the probes, or a new one."""
         found = None
         for each in self.of(who):
             if each.state == "retired":
                 continue
-            if not found and each.probes and who.model.is_same_model(each.probes, probes):
+            comparable = each.probes and each.pictured == pictured
+            if not found and comparable and who.model.is_same_model(each.probes, probes):
                 found = each
             elif each.state == "open":  # The change may have come before that run stopped.
                 self.save(replace(each, state="retired"))
-        return found or self.new(who, probes)
+        return found or self.new(who, probes, pictured)
 
     def resume(self, who: Respondent) -> Instance:
         """For a model that can't be probed: the one whose run is unfinished, or a new one."""
@@ -71,9 +73,11 @@ class Instances:
         finished = who.opaque and not who.config.name and holds_complete_results(self._folder)
         return self.new(who, (), first=not finished)
 
-    def new(self, who: Respondent, probes: Sequence[Reply], first: bool = True) -> Instance:
+    def new(
+        self, who: Respondent, probes: Sequence[Reply], pictured: bool = False, first: bool = True
+    ) -> Instance:
         id = "" if first and not self.of(who) else uuid.uuid4().hex[:12]
-        return Instance(model_hash(who), id, "closed", tuple(probes))
+        return Instance(model_hash(who), id, "closed", tuple(probes), pictured)
 
     def save(self, instance: Instance) -> None:
         append_line(self._folder / INSTANCES, to_json(instance))
