@@ -180,7 +180,7 @@ class Handler(BaseHTTPRequestHandler):
         return self.reply(200, write_response(seen, action))
 
     def misbehave(self, how):
-        self.close_connection = True
+        self.close_connection = how != JUNK  # After a whole reply, the client may use it again.
         if how == JUNK:
             self.reply(200, {"hello": "I am a proxy"})
         elif how == HANG:
