@@ -25,6 +25,16 @@ def blind_set(data, count):
     return write_rows(data, rows)
 
 
+def test_a_sweeps_folder_keeps_its_first_model_first(data, service):
+    service.behave = lambda seen: Say("A" if seen.model == "step-500" else "B")
+    models = [service.spec(name=name) for name in ("step-500", "step-1000")]
+    sweep(blind_set(data, 20), models, control="blind", out="sweep")
+
+    gated = run_command("compare", "sweep", "--fail-if-worse")
+
+    assert gated.exit_code == 3
+
+
 def test_each_model_and_judge_has_settings_of_its_own(data, service, monkeypatch):
     monkeypatch.setenv("ONE", "first-key-0123456789")
     one = f'{service.spec(name="a")} name=step 500 key_env=ONE extra={{"top_p": 0.5}}'

@@ -25,7 +25,7 @@ from videoaesbench.tasks.quiz.config import RescoreConfig, RunConfig, read_study
 from videoaesbench.tasks.quiz.evaluation import Evaluation
 from videoaesbench.tasks.quiz.judging import Panel
 from videoaesbench.tasks.quiz.naming import default_report
-from videoaesbench.tasks.quiz.run import Run
+from videoaesbench.tasks.quiz.run import Run, save_sweep_order
 from videoaesbench.tasks.quiz.sweep import Sweep, estimate_runs, plan_runs
 
 AnyModel = ModelLike | ModelConfig | Mapping[str, object]
@@ -137,6 +137,8 @@ def _sweep(data: Data, config: RunConfig) -> Comparison:
     with _planned(data, config) as (planned, runtime):
         whole = Sweep(planned, config, runtime, config.until_decided)
         results = conduct(whole)
+    if config.out:
+        save_sweep_order(config.out.expanduser(), (run.folder for run in planned))
     progress = Progress(config.quiet)
     progress.notes(list(dict.fromkeys(n for result in results for n in result.notes)))
     scored = [result for result in results if result.accuracy is not None]

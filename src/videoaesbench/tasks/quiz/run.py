@@ -31,6 +31,7 @@ ASKED = "asked.jsonl"
 VIDEOS = "videos.json"
 RESULTS = "results.jsonl"
 AUDIT = "audit.jsonl"
+SWEEP = "sweep.json"
 RESULT_FILES = (INFO, ASKED, VIDEOS, RESULTS, AUDIT, SUMMARY, REPORT)
 
 
@@ -175,7 +176,20 @@ def runs_in(path: Path) -> list[Path]:
         return [path]
     runs = {info.parent for info in path.glob(f"*/{INFO}")}
     runs |= {info.parent for info in path.glob(f"*/*/{INFO}") if info.parents[1] not in runs}
-    return sorted(runs) or [path] * (not _is_other_output(path))
+    return sorted(runs, key=_place_in_sweep) or [path] * (not _is_other_output(path))
+
+
+def save_sweep_order(folder: Path, runs: Iterable[Path]) -> None:
+    """The first model named is the one that a later comparison holds the others against."""
+    write_atomic(folder / SWEEP, to_json([run.name for run in runs]))
+
+
+def _place_in_sweep(run: Path) -> tuple[Path, int, str]:
+    path, names = run.with_name(SWEEP), []
+    if path.is_file():
+        with reading(path):
+            names = from_json(list[str], path.read_bytes())
+    return run.parent, [*names, run.name].index(run.name), run.name
 
 
 def _is_other_output(path: Path) -> bool:
