@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, timedelta
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from videoaesbench.models.fingerprint import PICTURE_STORY, SAY_OK, WEIGHT_PROBES
+from videoaesbench.models.fingerprint import SAY_OK, WEIGHT_PROBES
 
 KEY = "vendor-key-0123456789abcdef"
 STORY = "The fox tuned the violin by the lamp of the lighthouse, and the sea leaned in to listen."
@@ -53,7 +53,7 @@ class Seen:
     @property
     def probing(self):
         """Whether it only checks which model this is."""
-        return self.text in (SAY_OK, WEIGHT_PROBES[0].prompt, PICTURE_STORY) and not self.measuring
+        return self.text in (SAY_OK, WEIGHT_PROBES[0].prompt) and not self.measuring
 
 
 @dataclass

@@ -20,10 +20,6 @@ _STORY = (
     "Invent a long, strange tale about a lighthouse, a violin and a fox. "
     "Use unusual words, and begin at once."
 )
-PICTURE_STORY = (
-    "Describe this picture closely, and then invent a long, strange tale about it. "
-    "Use unusual words, and begin at once."
-)
 FEW_TOKENS = 16  # The lowest limit that every service takes.
 NAME_PROBES = (Request((SAY_OK,), max_tokens=FEW_TOKENS),)
 WEIGHT_PROBES = tuple(Request((_STORY,), draw=n, logprobs=True, max_tokens=128) for n in range(2))
@@ -35,18 +31,18 @@ _TELLING_LENGTH = 40  # Characters that two texts don't share by chance.
 
 def is_probe(request: Request) -> bool:
     """Whether this is a request of our own, whose reply is measured and never graded."""
-    return request.prompt == SAY_OK or probes_weights(request)
+    return request.prompt in (SAY_OK, _STORY)
 
 
 def probes_weights(request: Request) -> bool:
-    return request.prompt in (_STORY, PICTURE_STORY)
+    return request.prompt == _STORY
 
 
 def with_a_picture(probes: Sequence[Request]) -> list[Request]:
     """The probes of weights, put so that they pass through the vision tower too."""
     # Stored replies answer these very bytes, so the file must never change.
     picture = Frame(0, (files("videoaesbench.models") / "probe.jpg").read_bytes(), 384, 216)
-    return [replace(one, parts=(picture, PICTURE_STORY)) for one in probes if probes_weights(one)]
+    return [replace(one, parts=(picture, _STORY)) for one in probes if probes_weights(one)]
 
 
 def tells_a_story(replies: Sequence[Reply]) -> bool:
