@@ -27,7 +27,7 @@ from videoaesbench.grading.rating import Method, rating_prompt
 from videoaesbench.models.base import Generation, Request, VideoFrames
 from videoaesbench.models.local import LocalModel
 from videoaesbench.models.local.checkpoint import find_checkpoint
-from videoaesbench.models.local.engine import Engine
+from videoaesbench.models.local.engine import LocalEngine
 from videoaesbench.models.local.kernels import attention_for_any_length
 from videoaesbench.models.local.loading import choose_device, choose_dtype, load
 from videoaesbench.models.local.network import Network
@@ -141,7 +141,7 @@ def timed(work, items, threads=1):
 
 
 def timed_local(network, warm_up, requests):
-    engine = Engine(network)
+    engine = LocalEngine(network)
     engine.ask(warm_up)
     results = timed(engine.ask, requests, LocalModel.concurrency)
     engine.close()

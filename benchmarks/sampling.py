@@ -41,7 +41,7 @@ def ours():
 
 def bare():
     """The floor: decode the packets that the frames depend on, and do nothing with them."""
-    from videoaesbench.video.file import VideoFile
+    from videoaesbench.video.file import VideoReader
     from videoaesbench.video.frame import Sampling
     from videoaesbench.video.sample import read
 
@@ -49,7 +49,7 @@ def bare():
         for _ in video.decode(video.timeline.sample(Sampling(FRAMES))):
             pass
 
-    return lambda path: read(VideoFile(Path(path)), decode)
+    return lambda path: read(VideoReader(Path(path)), decode)
 
 
 def every():

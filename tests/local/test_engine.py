@@ -32,7 +32,7 @@ def before_each_pass(action):
 @pytest.fixture
 def endless(monkeypatch):
     """Open-ended replies never end; the event is set once one has begun."""
-    begun, add = threading.Event(), completions.Completion.add
+    begun, add = threading.Event(), completions.Continuation.add
 
     def endlessly(completion, token):
         if completion._prompt_length < 30:
@@ -41,7 +41,7 @@ def endless(monkeypatch):
         begun.set()
         return False
 
-    monkeypatch.setattr(completions.Completion, "add", endlessly)
+    monkeypatch.setattr(completions.Continuation, "add", endlessly)
     return begun
 
 

@@ -114,7 +114,7 @@ def test_text_models_without_a_chat_template_can_judge(kind, local, tmp_path):
 
 
 def written(loaded, tokens):
-    completion = completions.Completion(
+    completion = completions.Continuation(
         loaded, Prompter(loaded).prompt(request("Which?")), request("")
     )
     assert any(completion.add(token) for token in tokens)

@@ -7,7 +7,7 @@ import av
 import numpy as np
 from PIL import Image
 
-from videoaesbench.video.file import VideoFile
+from videoaesbench.video.file import VideoReader
 from videoaesbench.video.frame import Sampling
 from videoaesbench.video.sample import sample
 
@@ -58,7 +58,7 @@ def film(path, pictures=60, codec="libx264", options=X264, *, stamps=None, muxin
 
 
 def frames_of(path, **sampling):
-    return sample(VideoFile(path), Sampling(**sampling)).frames
+    return sample(VideoReader(path), Sampling(**sampling)).frames
 
 
 def pixels(frame):

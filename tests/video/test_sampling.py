@@ -12,7 +12,7 @@ from video.films import X264, film, frames_of, number_on, numbers
 
 from videoaesbench.errors import InputError
 from videoaesbench.video.errors import Unreadable
-from videoaesbench.video.file import VideoFile
+from videoaesbench.video.file import VideoReader
 from videoaesbench.video.frame import Sampling
 from videoaesbench.video.full import FullDecoder
 from videoaesbench.video.pictures import duration, pictures
@@ -64,7 +64,7 @@ def test_a_selective_decode_gives_the_pixels_of_a_plain_decode(tmp_path, name):
     path = film(tmp_path / name, 60, *SKIPPABLE[name])
     with av.open(path) as container:
         plain = [frame.to_ndarray() for frame in container.decode(video=0)]
-    selective = SelectiveDecoder(VideoFile(path))
+    selective = SelectiveDecoder(VideoReader(path))
     for chosen in [[n] for n in range(60)] + [list(range(n, 60, 17)) for n in range(17)]:
         for picture, (_, frame) in zip(chosen, selective.decode(chosen), strict=True):
             assert np.array_equal(frame.to_ndarray(), plain[picture])
@@ -169,7 +169,7 @@ def test_real_files_match_a_full_decode(shared):
     paths = sorted((shared / "formats").iterdir())
     assert paths
     for path in paths:
-        source, sampling = VideoFile(path), Sampling(3, max_side=96)
+        source, sampling = VideoReader(path), Sampling(3, max_side=96)
         selective = sample_from(SelectiveDecoder(source), sampling)
         assert selective == sample_from(FullDecoder(source), sampling), path.name
 

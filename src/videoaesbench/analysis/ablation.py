@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from videoaesbench.analysis.comparison import Comparison, with_marks
+from videoaesbench.analysis.comparison import ComparisonSummary, with_marks
 from videoaesbench.analysis.matching import ScoredRun
 from videoaesbench.analysis.scores import Score
 
@@ -11,7 +11,7 @@ _FRAMES = "sampling.frames"
 
 
 def frame_ablations(
-    comparison: Comparison, runs: Sequence[ScoredRun]
+    comparison: ComparisonSummary, runs: Sequence[ScoredRun]
 ) -> dict[str, dict[int, Score]]:
     """For each such model, best first, its score on the common questions by number of frames."""
     by_name = {run.name: run for run in runs}

@@ -11,13 +11,13 @@ from videoaesbench.analysis.intervals import Estimate, beyond_chance, estimate
 
 
 @dataclass(frozen=True, kw_only=True)
-class Agreement(Estimate):
+class GradeAgreement(Estimate):
     """`value` is the share of equal verdicts. Like `kappa`, it is in percent."""
 
     kappa: Estimate
 
 
-def agreement(items: Sequence[Sequence[tuple[Hashable, Hashable]]], units: Ints) -> Agreement:
+def agreement(items: Sequence[Sequence[tuple[Hashable, Hashable]]], units: Ints) -> GradeAgreement:
     """Each item has one or more pairs of verdicts, and counts once.
 
     With one rater's verdict first in every pair, kappa is Cohen's. With every ordered pair of a
@@ -34,4 +34,4 @@ def agreement(items: Sequence[Sequence[tuple[Hashable, Hashable]]], units: Ints)
             second[b] += 1 / len(pairs) / len(items)
     chance = round(sum(share * second[verdict] for verdict, share in first.items()), 9)
     kappa = beyond_chance(same, units, chance, lowest=-100.0)
-    return Agreement(**vars(estimate(same, units)), kappa=kappa)
+    return GradeAgreement(**vars(estimate(same, units)), kappa=kappa)

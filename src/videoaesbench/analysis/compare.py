@@ -11,7 +11,7 @@ import numpy as np
 
 from videoaesbench.analysis.clusters import Clusters, Ints
 from videoaesbench.analysis.comparison import (
-    Comparison,
+    ComparisonSummary,
     ControlEffect,
     Family,
     Pair,
@@ -38,7 +38,7 @@ Families = Mapping[tuple[str, str], Family]
 Controlled = Sequence[tuple[ScoredRun, ScoredRun]]
 
 
-def compare_runs(given: Sequence[ScoredRun]) -> Comparison:
+def compare_runs(given: Sequence[ScoredRun]) -> ComparisonSummary:
     """The runs need distinct names. One with no score at all is left out, and named."""
     runs = [run for run in given if run.summary.headline.n]
     unscored = [run for run in given if not run.summary.headline.n]
@@ -67,7 +67,7 @@ def compare_runs(given: Sequence[ScoredRun]) -> Comparison:
     }
     # Every test of every slice is one family, since a reader will look through them all.
     _correct([pair for group in by.values() for own in group.values() for pair in own.pairs])
-    comparison = Comparison(
+    comparison = ComparisonSummary(
         runs=list(items),
         n=len(common.questions),
         subset=_subset(runs),

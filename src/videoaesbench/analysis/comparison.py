@@ -78,7 +78,7 @@ class ControlEffect:
 
 
 @dataclass(frozen=True)
-class Comparison:
+class ComparisonSummary:
     runs: list[str]
     n: int  # The questions that every run scored. Only they count.
     subset: Subset | None  # The smallest part of its set that any run is on.

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import pairwise
 from typing import get_args
 
-from videoaesbench.analysis.comparison import Comparison, ControlEffect, Family, Pair
+from videoaesbench.analysis.comparison import ComparisonSummary, ControlEffect, Family, Pair
 from videoaesbench.analysis.intervals import Interval
 from videoaesbench.analysis.matching import ScoredRun
 from videoaesbench.analysis.names import is_named, setting_words
@@ -29,7 +29,7 @@ LEADING = 3  # The findings that the terminal and the page lead with.
 _MOST_LISTED = 6
 
 
-def findings(comparison: Comparison) -> list[str]:
+def findings(comparison: ComparisonSummary) -> list[str]:
     """The most telling come first."""
     shown = comparison.shown()
     gaps, judges = list(_gaps(comparison)), list(_judge_effects(comparison))
@@ -56,7 +56,7 @@ def verdict(pair: Pair, shown: Mapping[str, str]) -> str:
     return f"{ahead} and {behind} are tied: {why} ({evidence})."
 
 
-def _gaps(comparison: Comparison) -> Iterator[str]:
+def _gaps(comparison: ComparisonSummary) -> Iterator[str]:
     """The best against the next and against the first that it beats, then the other neighbours."""
     pairs, shown = {frozenset((p.a, p.b)): p for p in comparison.pairs}, comparison.shown()
     names = [own.name for own in comparison.ranking if own.rank and not own.same_replies_as]
@@ -91,7 +91,7 @@ def _all_tied(count: int, widest: Pair, shown: Mapping[str, str]) -> str:
     )
 
 
-def _judge_effects(comparison: Comparison) -> Iterator[str]:
+def _judge_effects(comparison: ComparisonSummary) -> Iterator[str]:
     shown = comparison.shown()
     for pair in comparison.pairs:
         if pair.family == "judges":
@@ -119,13 +119,13 @@ def _control(effect: ControlEffect, shown: Mapping[str, str]) -> str:
     return sentence
 
 
-def _main_family(comparison: Comparison) -> Family:
+def _main_family(comparison: ComparisonSummary) -> Family:
     present = {pair.family for pair in comparison.pairs}
     family: Family = next(name for name in get_args(Family) if name in present)
     return family
 
 
-def _slices(comparison: Comparison) -> str:
+def _slices(comparison: ComparisonSummary) -> str:
     shown, family = comparison.shown(), _main_family(comparison)
     real = [
         (abs(pair.difference), name, pair.order)
@@ -143,7 +143,7 @@ def _slices(comparison: Comparison) -> str:
     return f"Real gaps within slices, largest first: {listed(largest, 3)}."
 
 
-def _power(comparison: Comparison) -> str:
+def _power(comparison: ComparisonSummary) -> str:
     best = comparison.ranking[0]
     videos = best.videos
     size = f"With {plural(best.n, 'question')} on {plural(videos, 'video')}"
@@ -163,7 +163,7 @@ def _power(comparison: Comparison) -> str:
     return f"{sentence}."
 
 
-def caveats(comparison: Comparison, runs: Sequence[ScoredRun]) -> list[str]:
+def caveats(comparison: ComparisonSummary, runs: Sequence[ScoredRun]) -> list[str]:
     """What a reader must know before trusting the ranking."""
     compared = [run for run in runs if run.name in comparison.runs]
     unscored = [run.label for run in runs if run.name in comparison.unscored]
@@ -186,7 +186,7 @@ def _doubted_runs(runs: Sequence[ScoredRun]) -> Iterator[str]:
         yield f"{'Every run' if len(names) == len(runs) else listed(names)}: {doubt}"
 
 
-def _uncounted_questions(comparison: Comparison, runs: Sequence[ScoredRun]) -> Iterator[str]:
+def _uncounted_questions(comparison: ComparisonSummary, runs: Sequence[ScoredRun]) -> Iterator[str]:
     common = plural(comparison.n, "question")
     if comparison.looks > 1:
         yield (
@@ -208,7 +208,7 @@ def _uncounted_questions(comparison: Comparison, runs: Sequence[ScoredRun]) -> I
         yield "Closed questions only: no open-ended question has a score in every run."
 
 
-def _unlike_settings(comparison: Comparison) -> Iterator[str]:
+def _unlike_settings(comparison: ComparisonSummary) -> Iterator[str]:
     differences = comparison.differences
     settings = [name for name in differences if not name.startswith(("model", "name", "control"))]
     if other_judges := "judges" in settings and "open_ended" in comparison.by_type:

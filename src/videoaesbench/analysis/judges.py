@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations, product
 
-from videoaesbench.analysis.agreement import Agreement, agreement
+from videoaesbench.analysis.agreement import GradeAgreement, agreement
 from videoaesbench.analysis.clusters import Ints, units_of
 from videoaesbench.analysis.intervals import Estimate, estimate
 from videoaesbench.analysis.scores import Observation
@@ -37,7 +37,7 @@ class JudgeSummary:
 
 
 @dataclass(frozen=True, kw_only=True)
-class JudgeAgreement(Agreement):
+class JudgeAgreement(GradeAgreement):
     a: str
     b: str
     between: str  # "judges", "judge_and_person", "people" or "rounds".

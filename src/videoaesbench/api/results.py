@@ -9,7 +9,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from videoaesbench.analysis import comparison
+from videoaesbench.analysis.comparison import ComparisonSummary
 from videoaesbench.analysis.intervals import Interval
 from videoaesbench.analysis.scores import Score
 from videoaesbench.files import as_bytes
@@ -95,7 +95,7 @@ class Result(Shown, Run):
 class Comparison(Shown):
     """Several runs on their common questions."""
 
-    scores: comparison.Comparison
+    scores: ComparisonSummary
     complete: bool  # Whether every run is.
     folders: Sequence[Path] | None = None  # Of a sweep's runs.
 

@@ -20,7 +20,7 @@ from videoaesbench.models.secrets import redact
 from videoaesbench.questions.question import Question, spelt
 from videoaesbench.questions.taxonomy import SLICES
 from videoaesbench.runs.calls import Call, Failure, Outcome
-from videoaesbench.tasks.quiz.judging import Judging
+from videoaesbench.tasks.quiz.judging import JudgingTask
 from videoaesbench.tasks.quiz.plan import grade_outcome
 
 OTHER_ORDERS = "other_orders"  # In a sample's store: the outputs for its rotated options.
@@ -67,7 +67,7 @@ def grade(
     """A question's score from 0 to 1, or unscored."""
     names = list(dict.fromkeys([judge] if isinstance(judge, str) else judge or []))
     panel = {name: get_model(name, config=GenerateConfig(temperature=0)) for name in names}
-    judging = Judging("inspect", load_prompts(prompts))
+    judging = JudgingTask("inspect", load_prompts(prompts))
 
     async def score(state: TaskState, target: Target) -> Score:
         question = Question.from_row(state.metadata)

@@ -25,7 +25,7 @@ Size = tuple[int, int]
 
 
 @dataclass(frozen=True)
-class Outline:
+class RequestOutline:
     """What the check needs of a request whose reply will come long after its frames are gone."""
 
     frames: tuple[tuple[Size, int], ...]  # How many of each size.
@@ -33,7 +33,7 @@ class Outline:
     has_video: bool
 
     @classmethod
-    def of(cls, request: Request) -> "Outline":
+    def of(cls, request: Request) -> "RequestOutline":
         runs = groupby(request.frames, _size)
         frames = tuple((size, len(list(run))) for size, run in runs)
         return cls(frames, len(request.text), _has_video(request))

@@ -27,7 +27,7 @@ from videoaesbench.models.base import (
     VideoFile,
 )
 from videoaesbench.models.completion import Completion, Json, bill, dig, served_model
-from videoaesbench.models.dropped_frames import FrameCheck, Outline
+from videoaesbench.models.dropped_frames import FrameCheck, RequestOutline
 from videoaesbench.models.endpoint import Service, find_endpoint
 from videoaesbench.models.families import Family
 from videoaesbench.models.faults import explain, from_body
@@ -175,7 +175,7 @@ class HostedModel(Model):
         # A vendor refuses what it can't take, and never drops it.
         return self._negotiate(request) if self.at_vendor else self._frame_check.ask(request)
 
-    def check_frames(self, outline: Outline, reply: Reply) -> Reply:
+    def check_frames(self, outline: RequestOutline, reply: Reply) -> Reply:
         """A batch's reply, or `CallError` where its counts show that frames were dropped."""
         return reply if self.at_vendor else self._frame_check.ask(outline.stand_in(), reply)
 

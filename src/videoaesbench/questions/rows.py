@@ -71,7 +71,7 @@ class _CannotAsk(Exception):
 
 
 @dataclass
-class _Draft:
+class _PartialRow:
     """A row as far as it can be read without the rest of the file."""
 
     row: TableRow
@@ -166,7 +166,7 @@ class _RowReader:
                 known["type"] = label
         return known | {"source": self._label("source", label_text(self._cell(row, "source")))}
 
-    def _drafts(self) -> dict[int, _Draft]:
+    def _drafts(self) -> dict[int, _PartialRow]:
         drafts = {}
         first_seen: dict[str, int] = {}
         for at, (row, name) in enumerate(zip(self.table.rows, self.ids, strict=True)):
@@ -180,7 +180,7 @@ class _RowReader:
                 drafts[at] = draft
         return drafts
 
-    def _draft(self, row: TableRow, name: str) -> _Draft:
+    def _draft(self, row: TableRow, name: str) -> _PartialRow:
         if row.fault:
             raise ValueError(row.fault)
         text = self._cell(row, "question")
@@ -197,7 +197,7 @@ class _RowReader:
         key = self._key(row, label, options.texts)
         if not videos and self.need_videos:
             raise ValueError("it names no video")
-        return _Draft(row, name, videos, label, text, options, key)
+        return _PartialRow(row, name, videos, label, text, options, key)
 
     def _key(self, row: TableRow, label: str | None, options: Sequence[str]) -> Any:
         given = [row.cells.get(column) for column in self.layout.columns["answer"]]
@@ -244,10 +244,10 @@ class _RowReader:
         repeated = list(map(fold, inside)) == list(map(fold, options.texts))
         return (stem if repeated else text).strip(), options
 
-    def _has_choices(self, draft: _Draft) -> bool:
+    def _has_choices(self, draft: _PartialRow) -> bool:
         return len(draft.options.texts) > 1 and draft.label != QuestionType.OPEN_ENDED
 
-    def _question(self, draft: _Draft, several: bool) -> Question:
+    def _question(self, draft: _PartialRow, several: bool) -> Question:
         extra = {
             f"original_{name}" if name in QUESTION_FIELDS else as_json(name): as_json(value)
             for name, value in draft.row.cells.items()
@@ -298,7 +298,7 @@ class _RowReader:
         return aspect or ASPECT_OF[dimension], dimension
 
 
-def _choice_means_several(drafts: Sequence[_Draft]) -> bool:
+def _choice_means_several(drafts: Sequence[_PartialRow]) -> bool:
     """Whether "multiple choice" means, in this file, that several options can be right."""
     counts = [len(draft.letters) for draft in drafts if draft.label == SOME_CHOICE]
     several = sum(count > 1 for count in counts)
@@ -308,7 +308,7 @@ def _choice_means_several(drafts: Sequence[_Draft]) -> bool:
     return several > 0 and (beside_single or 4 * several >= len(counts))
 
 
-def _choice_type(draft: _Draft, several: bool) -> QuestionType:
+def _choice_type(draft: _PartialRow, several: bool) -> QuestionType:
     if len(draft.letters) > 1 and draft.label in (
         QuestionType.SINGLE_CHOICE,
         QuestionType.TRUE_FALSE,
@@ -320,7 +320,7 @@ def _choice_type(draft: _Draft, several: bool) -> QuestionType:
     return QuestionType.SINGLE_CHOICE
 
 
-def _doubtful_forms(drafts: Sequence[_Draft], choices: Sequence[_Draft]) -> set[str]:
+def _doubtful_forms(drafts: Sequence[_PartialRow], choices: Sequence[_PartialRow]) -> set[str]:
     """The forms of key that, in a row with no type and no options, are no reference answers.
 
     A stray "E" or 3 among many texts is a reference. Where the file's keys look like that, or
@@ -335,7 +335,7 @@ def _doubtful_forms(drafts: Sequence[_Draft], choices: Sequence[_Draft]) -> set[
     return (common | in_use - {"none"}) - {"text", "truth"}
 
 
-def _without_choices(draft: _Draft, doubtful: set[str]) -> tuple[QuestionType, bool | str]:
+def _without_choices(draft: _PartialRow, doubtful: set[str]) -> tuple[QuestionType, bool | str]:
     key = draft.key[0] if isinstance(draft.key, list) and len(draft.key) == 1 else draft.key
     truth, number = as_truth(key), as_number(key)
     a_letter = not draft.label and len(as_text(key)) == 1 and _NAMES_A_LETTER.search(draft.text)

@@ -4,7 +4,7 @@ import html
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from videoaesbench.analysis.comparison import Comparison
+from videoaesbench.analysis.comparison import ComparisonSummary
 from videoaesbench.analysis.findings import LEADING
 from videoaesbench.report.run_tables import SCORE, cells, threshold_table
 from videoaesbench.report.table import Column, Table, to_html
@@ -62,7 +62,7 @@ def run_brief(run: Run) -> Brief:
     )
 
 
-def comparison_brief(comparison: Comparison) -> Brief:
+def comparison_brief(comparison: ComparisonSummary) -> Brief:
     ranks, types = rank_labels(comparison), comparison.by_type
     uneven = comparison.looks > 1
     priced = any(standing.cost is not None for standing in comparison.ranking)

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
 
 from videoaesbench.analysis.ablation import frame_ablations
-from videoaesbench.analysis.comparison import Comparison
+from videoaesbench.analysis.comparison import ComparisonSummary
 from videoaesbench.analysis.findings import MEASURES
 from videoaesbench.analysis.matching import ScoredRun
 from videoaesbench.analysis.scores import Score
@@ -40,7 +40,7 @@ def run_charts(summary: Summary) -> dict[str, Chart]:
     return {chart.key: chart for chart in charts}
 
 
-def comparison_charts(comparison: Comparison, runs: Sequence[ScoredRun]) -> dict[str, Chart]:
+def comparison_charts(comparison: ComparisonSummary, runs: Sequence[ScoredRun]) -> dict[str, Chart]:
     inks, ranks, shown = inks_of(comparison), rank_labels(comparison), comparison.shown()
     board = [
         DotRow(
@@ -60,7 +60,7 @@ def comparison_charts(comparison: Comparison, runs: Sequence[ScoredRun]) -> dict
     return {chart.key: chart for chart in charts}
 
 
-def _slices(comparison: Comparison, field: str) -> Chart:
+def _slices(comparison: ComparisonSummary, field: str) -> Chart:
     """As many of the best runs as fit a page."""
     slices, shown = comparison.by(field), comparison.shown()
     inks = dict(islice(inks_of(comparison).items(), series_that_fit(len(slices))))
@@ -73,7 +73,7 @@ def _slices(comparison: Comparison, field: str) -> Chart:
     return dot_plot(f"by_{field}", title, rows, {shown[name]: ink for name, ink in inks.items()})
 
 
-def inks_of(comparison: Comparison) -> Inks:
+def inks_of(comparison: ComparisonSummary) -> Inks:
     """An ink for each of the best runs. More series than this can't be told apart."""
     best = sorted(comparison.ranking, key=lambda own: bool(own.same_replies_as))[: len(SERIES)]
     return {entry.name: f"s{index}" for index, entry in enumerate(best)}
@@ -98,7 +98,9 @@ def _audit(summary: Summary) -> Iterator[Chart]:
         yield dot_plot("audit", titled("Judge audit, % passed", summary, scores=False), rows, inks)
 
 
-def _controls(comparison: Comparison, inks: Inks, shown: Mapping[str, str]) -> Iterator[Chart]:
+def _controls(
+    comparison: ComparisonSummary, inks: Inks, shown: Mapping[str, str]
+) -> Iterator[Chart]:
     places = {name: place for place, name in enumerate(shown)}
     effects = sorted(comparison.controls, key=lambda effect: places[effect.run])
     if not effects:

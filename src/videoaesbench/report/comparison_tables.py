@@ -4,7 +4,7 @@ import json
 from collections.abc import Sequence
 
 from videoaesbench.analysis.ablation import frame_ablations
-from videoaesbench.analysis.comparison import Comparison, ControlEffect, Pair
+from videoaesbench.analysis.comparison import ComparisonSummary, ControlEffect, Pair
 from videoaesbench.analysis.findings import MEASURES
 from videoaesbench.analysis.matching import ScoredRun
 from videoaesbench.questions.taxonomy import SLICES
@@ -16,7 +16,7 @@ _MOST_RUNS = 8  # With more, the gaps within slices are too many to list.
 _GAP = (Column("Gap", "points"), INTERVAL, Column("p", "p"), Column("Real"))
 
 
-def comparison_tables(comparison: Comparison, runs: Sequence[ScoredRun]) -> dict[str, Table]:
+def comparison_tables(comparison: ComparisonSummary, runs: Sequence[ScoredRun]) -> dict[str, Table]:
     """Every table that has something to say, by key."""
     tables = [
         _leaderboard(comparison),
@@ -43,7 +43,7 @@ def _gap(pair: Pair | ControlEffect) -> list[object]:
     return [pair.difference, pair.ci95, pair.p_value, "yes" if pair.real else "no"]
 
 
-def _leaderboard(comparison: Comparison) -> Table:
+def _leaderboard(comparison: ComparisonSummary) -> Table:
     ranks, ranking = rank_labels(comparison), comparison.ranking
     whose = "each" if comparison.looks > 1 else "every"
     tied = " Runs marked = are tied." * any("=" in rank for rank in ranks.values())
@@ -57,7 +57,7 @@ def _leaderboard(comparison: Comparison) -> Table:
     )
 
 
-def _pairs(comparison: Comparison) -> Table:
+def _pairs(comparison: ComparisonSummary) -> Table:
     shown = comparison.shown()
     return Table(
         "pairs",
@@ -68,7 +68,7 @@ def _pairs(comparison: Comparison) -> Table:
     )
 
 
-def _controls(comparison: Comparison) -> Table:
+def _controls(comparison: ComparisonSummary) -> Table:
     shown = comparison.shown()
     return Table(
         "controls",
@@ -79,7 +79,7 @@ def _controls(comparison: Comparison) -> Table:
     )
 
 
-def _thresholds(comparison: Comparison) -> Table:
+def _thresholds(comparison: ComparisonSummary) -> Table:
     by_run, shown = comparison.thresholds, comparison.shown()
     edits = dict.fromkeys(edit for own in by_run.values() for edit in own)
     return Table(
@@ -90,7 +90,7 @@ def _thresholds(comparison: Comparison) -> Table:
     )
 
 
-def _frames(comparison: Comparison, runs: Sequence[ScoredRun]) -> Table:
+def _frames(comparison: ComparisonSummary, runs: Sequence[ScoredRun]) -> Table:
     return Table(
         "frames",
         titled("Score against frames", comparison),
@@ -103,7 +103,7 @@ def _frames(comparison: Comparison, runs: Sequence[ScoredRun]) -> Table:
     )
 
 
-def _slices(comparison: Comparison, field: str) -> Table:
+def _slices(comparison: ComparisonSummary, field: str) -> Table:
     """A row for each slice and run, so that it stays narrow however many runs there are."""
     return Table(
         f"by_{field}",
@@ -117,7 +117,7 @@ def _slices(comparison: Comparison, field: str) -> Table:
     )
 
 
-def _slice_gaps(comparison: Comparison, field: str) -> Table:
+def _slice_gaps(comparison: ComparisonSummary, field: str) -> Table:
     shown = comparison.shown()
     return Table(
         f"gaps_by_{field}",
@@ -132,7 +132,7 @@ def _slice_gaps(comparison: Comparison, field: str) -> Table:
     )
 
 
-def _differences(comparison: Comparison) -> Table:
+def _differences(comparison: ComparisonSummary) -> Table:
     shown = comparison.shown()
     return Table(
         "differences",

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from videoaesbench.analysis.compare import compare_runs
-from videoaesbench.analysis.comparison import Comparison, with_marks
+from videoaesbench.analysis.comparison import ComparisonSummary, with_marks
 from videoaesbench.analysis.findings import listed
 from videoaesbench.analysis.matching import ScoredRun, comparable
 from videoaesbench.errors import InputError
@@ -37,7 +37,7 @@ class Entry:
 @dataclass(frozen=True)
 class Contents:
     entries: list[Entry]  # In the order given, with those that stand apart last.
-    comparison: Comparison | None  # None unless two runs have scored the same questions.
+    comparison: ComparisonSummary | None  # None unless two runs have scored the same questions.
     lead: Entry  # The first that is compared. If no other has a score, the report is about it.
     apart: list[Entry]  # With scores, but on too few of the questions that are compared.
     main: Section

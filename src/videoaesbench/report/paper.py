@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from videoaesbench.analysis.compare import compare_runs
-from videoaesbench.analysis.comparison import Comparison, SliceComparison, with_marks
+from videoaesbench.analysis.comparison import ComparisonSummary, SliceComparison, with_marks
 from videoaesbench.analysis.findings import judge_doubts, listed, subset_words
 from videoaesbench.analysis.matching import (
     ScoredRun,
@@ -45,7 +45,7 @@ _DETAILS = (
 @dataclass(frozen=True)
 class _Paper:
     runs: Sequence[ScoredRun]  # In the order of the rows.
-    contest: Comparison | None  # Of the runs that can be best.
+    contest: ComparisonSummary | None  # Of the runs that can be best.
 
     @cached_property
     def elsewhere(self) -> dict[str, str]:
@@ -55,7 +55,7 @@ class _Paper:
 def paper_tables(
     runs: Sequence[ScoredRun],
     official: Collection[str],
-    comparison: Comparison | None,
+    comparison: ComparisonSummary | None,
     reported: Sequence[Reported] = (),
 ) -> dict[str, Table]:
     """Each run is shown on all of its own questions, so one incomplete run changes no other row.
@@ -100,7 +100,9 @@ def _is_full(run: ScoredRun) -> bool:
     return run.summary.complete and (not subset or is_nearly_whole(subset))
 
 
-def _contest(runs: Sequence[ScoredRun], comparison: Comparison | None) -> Comparison | None:
+def _contest(
+    runs: Sequence[ScoredRun], comparison: ComparisonSummary | None
+) -> ComparisonSummary | None:
     """The complete contestants that were scored on the same, largest, set of questions."""
     if not comparison:
         return None
@@ -121,12 +123,12 @@ def _contest(runs: Sequence[ScoredRun], comparison: Comparison | None) -> Compar
     return compare_runs(rivals)
 
 
-def _rivals(contest: Comparison | None) -> list[str]:
+def _rivals(contest: ComparisonSummary | None) -> list[str]:
     ranking = contest.ranking if contest else []
     return [own.name for own in ranking if own.rank and not own.same_replies_as]
 
 
-def _place(run: ScoredRun, contest: Comparison | None) -> tuple[int, float]:
+def _place(run: ScoredRun, contest: ComparisonSummary | None) -> tuple[int, float]:
     """The section of the table that a run is in, and its place there."""
     usual = run.name in _rivals(contest) if contest else _is_full(run) and not run.control
     return 0 if usual else 2 if run.control else 1, -(run.summary.headline.accuracy or 0)

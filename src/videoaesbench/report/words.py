@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from videoaesbench.analysis.comparison import Comparison, with_marks
+from videoaesbench.analysis.comparison import ComparisonSummary, with_marks
 from videoaesbench.analysis.findings import doubts, subset_words
 from videoaesbench.analysis.intervals import Estimate
 from videoaesbench.analysis.names import model_names
@@ -55,7 +55,7 @@ def label(name: str) -> str:
 
 def titled(
     title: str,
-    results: Summary | Comparison,
+    results: Summary | ComparisonSummary,
     *,
     dimensions: bool = False,
     scores: bool = True,
@@ -69,7 +69,7 @@ def titled(
         and results.subset
         and f"subset, {results.subset.n:,} of {results.subset.of:,}: {results.subset.by}",
         common
-        and isinstance(results, Comparison)
+        and isinstance(results, ComparisonSummary)
         and results.narrowed
         and f"on {plural(results.n, 'question')} common to all runs",
         scores and results.closed_only and "closed questions only",
@@ -140,7 +140,7 @@ def warnings(run: Run) -> list[str]:
     return notes
 
 
-def rank_labels(comparison: Comparison) -> dict[str, str]:
+def rank_labels(comparison: ComparisonSummary) -> dict[str, str]:
     """Each run's rank, with "=" where it is shared. A control has none."""
     counts = Counter(own.rank for own in comparison.ranking if not own.same_replies_as)
     return {

@@ -8,9 +8,9 @@ from videoaesbench.errors import InputError
 from videoaesbench.questions.question import Question, spelt
 from videoaesbench.questions.taxonomy import DIMENSIONS
 from videoaesbench.review.decisions import Action, Decision, Reviews, fingerprint
-from videoaesbench.review.edits import Change, Edit, changes, edited
+from videoaesbench.review.edits import DraftChange, DraftEdit, changes, edited
 from videoaesbench.review.exam import Wording, as_reply, asked_item
-from videoaesbench.review.queue import Entry, Queue, Refused
+from videoaesbench.review.queue import Queue, QueueEntry, Refused
 from videoaesbench.review.target import ReviewedSet
 
 UNPLAYABLE = "unplayable"  # The page's reason for a rejection that comes with no answer.
@@ -65,7 +65,7 @@ class History:
     def _replay_edit(self, decision: Decision) -> None:
         person = decision.reviewer
         try:
-            new = Edit.model_validate(decision.value).applied_to(self.draft)
+            new = DraftEdit.model_validate(decision.value).applied_to(self.draft)
         except ValueError:
             raise InputError(f"{person}'s edit of {decision.id} is damaged.") from None
         # Whoever wrote a version knows its key, and stands by it.
@@ -109,7 +109,7 @@ class History:
 @dataclass(frozen=True)
 class BlindCard(Wording):
     edited: bool
-    changes: list[Change]  # Since this person last saw it.
+    changes: list[DraftChange]  # Since this person last saw it.
     verdict: Action | None
 
 
@@ -127,24 +127,26 @@ class CheckQueue(Queue):
     def __init__(self, found: ReviewedSet, reviews: Reviews) -> None:
         self._drafts = found.questions
         entries = {
-            id: Entry(id, fingerprint(asked_item(draft, found.clips), draft.answer), draft.videos)
+            id: QueueEntry(
+                id, fingerprint(asked_item(draft, found.clips), draft.answer), draft.videos
+            )
             for id, draft in self._drafts.items()
         }
         shown = [entries[id] for id in found.shown]
         super().__init__(reviews, list(entries.values()), shown, found.locate, found.left_out)
 
-    def history(self, entry: Entry) -> History:
+    def history(self, entry: QueueEntry) -> History:
         return History(self._drafts[entry.id], self.reviews.on(self.mode, entry.item))
 
-    def version(self, entry: Entry, reviewer: str) -> str:
+    def version(self, entry: QueueEntry, reviewer: str) -> str:
         history = self.history(entry)
         return (version if reviewer in history.answers else wording)(history.current)
 
-    def done(self, entry: Entry, reviewer: str) -> bool:
+    def done(self, entry: QueueEntry, reviewer: str) -> bool:
         began = reviewer in self.reviews.latest(self.mode, entry.item)
         return began and reviewer in self.history(entry).standing
 
-    def card(self, entry: Entry, reviewer: str) -> BlindCard:
+    def card(self, entry: QueueEntry, reviewer: str) -> BlindCard:
         history = self.history(entry)
         draft, answered = history.current, reviewer in history.answers
         blind = BlindCard(
@@ -166,7 +168,7 @@ class CheckQueue(Queue):
             flags=[str(flag) for flag in (flags if isinstance(flags, list) else [flags])],
         )
 
-    def decide(self, entry: Entry, reviewer: str, action: str, value: object) -> None:
+    def decide(self, entry: QueueEntry, reviewer: str, action: str, value: object) -> None:
         history = self.history(entry)
         draft, answered = history.current, reviewer in history.answers
         if action == "answer":
@@ -178,11 +180,11 @@ class CheckQueue(Queue):
         elif not answered:
             raise Refused("Answer the question first.")
         elif action in ("accept", "edit"):
-            new = edited(draft, Edit.model_validate(value)) if action == "edit" else draft
+            new = edited(draft, DraftEdit.model_validate(value)) if action == "edit" else draft
             if version(new) == version(draft):
                 self.save(entry, reviewer, "accept", None, version(draft))
             else:
-                self.save(entry, reviewer, "edit", Edit.of(new).model_dump(), version(draft))
+                self.save(entry, reviewer, "edit", DraftEdit.of(new).model_dump(), version(draft))
         else:
             raise Refused("Accept, edit or reject it.")
 

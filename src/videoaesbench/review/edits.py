@@ -12,7 +12,7 @@ from videoaesbench.review.exam import LONGEST_TEXT
 from videoaesbench.review.queue import Refused
 
 
-class Edit(BaseModel):
+class DraftEdit(BaseModel):
     """The fields of a row that people may change."""
 
     question: str
@@ -20,7 +20,7 @@ class Edit(BaseModel):
     answer: bool | str | list[str]
 
     @classmethod
-    def of(cls, question: Question) -> "Edit":
+    def of(cls, question: Question) -> "DraftEdit":
         return cls.model_validate(question.to_row())
 
     def applied_to(self, question: Question) -> Question:
@@ -29,24 +29,24 @@ class Edit(BaseModel):
 
 
 @dataclass(frozen=True)
-class Change:
+class DraftChange:
     part: str  # Such as "Option B".
     old: str
     new: str
 
 
-def changes(old: Question, new: Question, with_key: bool) -> list[Change]:
-    parts = [Change("Question", old.question, new.question)]
+def changes(old: Question, new: Question, with_key: bool) -> list[DraftChange]:
+    parts = [DraftChange("Question", old.question, new.question)]
     options = zip_longest(old.options, new.options, fillvalue="")
     for letter, texts in zip(LETTERS, options, strict=False):
-        parts.append(Change(f"Option {letter}", *texts))
+        parts.append(DraftChange(f"Option {letter}", *texts))
     if with_key:
         name = "Key" if new.closed else "Reference"
-        parts.append(Change(name, spelt(old.answer), spelt(new.answer)))
+        parts.append(DraftChange(name, spelt(old.answer), spelt(new.answer)))
     return [change for change in parts if change.old != change.new]
 
 
-def edited(question: Question, edit: Edit) -> Question:
+def edited(question: Question, edit: DraftEdit) -> Question:
     """The question as `run` will read it from the export, which is what people must accept."""
     if slip := next(_slips(question, edit), None):
         raise Refused(slip)
@@ -67,12 +67,12 @@ def edited(question: Question, edit: Edit) -> Question:
     moved = not all(before.strip().endswith(after) for before, after in pairs)
     if moved or (typed.closed and read.answer != typed.answer):
         raise Refused("Leave out the letters or numbers before the options: the page adds its own.")
-    if slip := next(_slips(question, Edit.of(read)), None):
+    if slip := next(_slips(question, DraftEdit.of(read)), None):
         raise Refused(slip)
     return read
 
 
-def _slips(question: Question, edit: Edit) -> Iterator[str]:
+def _slips(question: Question, edit: DraftEdit) -> Iterator[str]:
     options = dict(zip(LETTERS, edit.options or [], strict=False))
     texts = {"The question": edit.question} | {f"Option {x}": text for x, text in options.items()}
     if not question.closed:

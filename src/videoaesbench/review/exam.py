@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from videoaesbench.questions.question import Question
 from videoaesbench.questions.taxonomy import QuestionType
 from videoaesbench.review.decisions import Reviews, fingerprint
-from videoaesbench.review.queue import Card, Entry, Queue, Refused
+from videoaesbench.review.queue import Card, Queue, QueueEntry, Refused
 from videoaesbench.review.target import ReviewedSet
 from videoaesbench.runs.views import Clip
 
@@ -37,17 +37,17 @@ class ExamQueue(Queue):
     def __init__(self, found: ReviewedSet, reviews: Reviews) -> None:
         self._questions = found.questions
         entries = {
-            id: Entry(id, asked_item(question, found.clips), question.videos)
+            id: QueueEntry(id, asked_item(question, found.clips), question.videos)
             for id, question in self._questions.items()
         }
         shown = [entries[id] for id in found.shown]
         super().__init__(reviews, list(entries.values()), shown, found.locate, found.left_out)
 
-    def card(self, entry: Entry, reviewer: str) -> ExamCard:
+    def card(self, entry: QueueEntry, reviewer: str) -> ExamCard:
         asked = self._questions[entry.id]
         return ExamCard(asked.type, asked.question, asked.options, self.own_value(entry, reviewer))
 
-    def decide(self, entry: Entry, reviewer: str, action: str, value: object) -> None:
+    def decide(self, entry: QueueEntry, reviewer: str, action: str, value: object) -> None:
         if action != "answer":
             raise Refused("A test takes only answers.")
         self.save(entry, reviewer, "answer", as_reply(self._questions[entry.id], value))

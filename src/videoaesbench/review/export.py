@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 from itertools import permutations
 from pathlib import Path
 
-from videoaesbench.analysis.agreement import Agreement, agreement
+from videoaesbench.analysis.agreement import GradeAgreement, agreement
 from videoaesbench.analysis.clusters import units_of
 from videoaesbench.analysis.intervals import Estimate, estimate
 from videoaesbench.errors import InputError
@@ -55,7 +55,7 @@ class DraftExport:
     waiting: int
     edited: int
     reviewers: list[str]
-    agreement: Agreement
+    agreement: GradeAgreement
     blind_match: BlindMatch
     withdrawn: list[str]
     notes: list[str]
@@ -244,7 +244,7 @@ def _outcome(history: History, reviewers: int) -> str:
     return "rejected" if history.count("reject") else "waiting"
 
 
-def _agreement(histories: Sequence[History]) -> Agreement:
+def _agreement(histories: Sequence[History]) -> GradeAgreement:
     """How often two people agree on whether a version will do as it stands, with Fleiss' kappa."""
     panels = [
         (history.draft, [action == "accept" for action in verdicts.values()])

@@ -10,7 +10,7 @@ from videoaesbench.grading.judge import SCALE
 from videoaesbench.questions.open import open_set
 from videoaesbench.questions.question_set import QuestionSet
 from videoaesbench.review.decisions import Reviews, can_be_graded, fingerprint, reply_item
-from videoaesbench.review.queue import Card, Entry, Queue, Refused
+from videoaesbench.review.queue import Card, Queue, QueueEntry, Refused
 from videoaesbench.review.target import Target
 from videoaesbench.tasks.quiz import run as files
 from videoaesbench.video.hashes import content_hash
@@ -35,7 +35,7 @@ class GradeQueue(Queue):
         if not self._replies:
             raise InputError(f"{target} has no open-ended reply to grade.")
         entries = {
-            id: Entry(id, reply_item(question, grade), question.videos)
+            id: QueueEntry(id, reply_item(question, grade), question.videos)
             for id, (question, grade) in self._replies.items()
         }
         gradable = QuestionSet(tuple(question for question, _ in self._replies.values()))
@@ -44,12 +44,12 @@ class GradeQueue(Queue):
         shown = [entries[id] for id in ids]
         super().__init__(reviews, list(entries.values()), shown, _videos_of(run, target))
 
-    def card(self, entry: Entry, reviewer: str) -> GradeCard:
+    def card(self, entry: QueueEntry, reviewer: str) -> GradeCard:
         question, grade = self._replies[entry.id]
         points = self.own_value(entry, reviewer)
         return GradeCard(question.question, str(question.answer), grade.reply, points)
 
-    def decide(self, entry: Entry, reviewer: str, action: str, value: object) -> None:
+    def decide(self, entry: QueueEntry, reviewer: str, action: str, value: object) -> None:
         if action != "grade" or type(value) is not int or value not in SCALE:
             raise Refused("A grade is 0, 1 or 2.")
         self.save(entry, reviewer, "grade", value)

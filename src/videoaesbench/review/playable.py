@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from videoaesbench.video.cache import FRAMES_VERSION, cache_path, trim_cache
 from videoaesbench.video.encode import write_video
 from videoaesbench.video.errors import naming
-from videoaesbench.video.file import VideoFile, explained
+from videoaesbench.video.file import VideoReader, explained
 from videoaesbench.video.frame import VideoError
 from videoaesbench.video.hashes import content_hash
 from videoaesbench.video.pictures import pictures
@@ -34,7 +34,7 @@ def plays_as_it_is(path: Path) -> bool:
 
     Browsers guess a missing colour tag in ways of their own, and convert the older primaries.
     """
-    with naming(path), explained(), VideoFile(path).open(quick=False) as track:
+    with naming(path), explained(), VideoReader(path).open(quick=False) as track:
         stream, streams = track.stream, track.container.streams
         if (track.format, stream.codec_context.name, len(streams.video)) != ("mov", "h264", 1):
             return False
@@ -77,7 +77,7 @@ class Copies:
             os.utime(copy)
             return copy
         with naming(path):
-            timeline = read(VideoFile(path), lambda video: video.timeline)
+            timeline = read(VideoReader(path), lambda video: video.timeline)
         fps = _rate(timeline)
         trim_cache()
         write_video(copy, self._evenly(path, timeline, fps), fps, preset="superfast")

@@ -16,7 +16,7 @@ class Refused(Exception):
 
 
 @dataclass(frozen=True)
-class Entry:
+class QueueEntry:
     """One place in a queue."""
 
     id: str  # A question's id, or the path of a video to rate.
@@ -36,31 +36,36 @@ class Queue(ABC):
     mode: ClassVar[Mode]
 
     reviews: Reviews
-    everything: Sequence[Entry]  # Decisions outside --where and --limit still count.
-    entries: Sequence[Entry]  # Those that the page shows.
+    everything: Sequence[QueueEntry]  # Decisions outside --where and --limit still count.
+    entries: Sequence[QueueEntry]  # Those that the page shows.
     locate: Callable[[str], Path]
     left_out: Sequence[str] = ()  # Lines for the terminal.
 
     @abstractmethod
-    def card(self, entry: Entry, reviewer: str) -> Card: ...
+    def card(self, entry: QueueEntry, reviewer: str) -> Card: ...
 
     @abstractmethod
-    def decide(self, entry: Entry, reviewer: str, action: str, value: object) -> None:
+    def decide(self, entry: QueueEntry, reviewer: str, action: str, value: object) -> None:
         """Save a decision, or raise Refused."""
 
-    def version(self, entry: Entry, reviewer: str) -> str | None:
+    def version(self, entry: QueueEntry, reviewer: str) -> str | None:
         """Where people can edit an entry, a fingerprint of what this person is shown now."""
         return None
 
-    def done(self, entry: Entry, reviewer: str) -> bool:
+    def done(self, entry: QueueEntry, reviewer: str) -> bool:
         return self.own_value(entry, reviewer) is not None
 
-    def own_value(self, entry: Entry, reviewer: str) -> object:
+    def own_value(self, entry: QueueEntry, reviewer: str) -> object:
         decision = self.reviews.latest(self.mode, entry.item).get(reviewer)
         return decision.value if decision else None
 
     def save(
-        self, entry: Entry, reviewer: str, action: Action, value: object, version: str | None = None
+        self,
+        entry: QueueEntry,
+        reviewer: str,
+        action: Action,
+        value: object,
+        version: str | None = None,
     ) -> None:
         self.reviews.add(
             reviewer,

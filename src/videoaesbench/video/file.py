@@ -68,7 +68,7 @@ class Track:
 
 
 @dataclass(frozen=True)
-class VideoFile:
+class VideoReader:
     """A video file. `progress` is called for each packet read, as a sign of life."""
 
     path: Path

@@ -7,14 +7,14 @@ from statistics import median_low
 import av
 
 from videoaesbench.video.errors import Unreadable
-from videoaesbench.video.file import BROADCAST, CLOCK_JUMP_SECONDS, MAX_PIXELS, Track, VideoFile
+from videoaesbench.video.file import BROADCAST, CLOCK_JUMP_SECONDS, MAX_PIXELS, Track, VideoReader
 from videoaesbench.video.timeline import Timeline
 
 
 class FullDecoder:
     """Knows a video from one pass of the decoder, and makes another to fetch pictures."""
 
-    def __init__(self, video: VideoFile) -> None:
+    def __init__(self, video: VideoReader) -> None:
         self._video = video
         with video.open(quick=False) as track:
             rows = [(frame.pts, frame.duration) for frame in _frames(track)]

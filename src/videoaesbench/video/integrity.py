@@ -19,7 +19,7 @@ from typing import BinaryIO, NamedTuple
 import av
 
 from videoaesbench.video.errors import Unreadable
-from videoaesbench.video.file import BROADCAST, Track, VideoFile
+from videoaesbench.video.file import BROADCAST, Track, VideoReader
 from videoaesbench.video.pieces import HEAD_BYTES, MXF_KEY, PIECE_READERS, Piece
 
 _HOLE = "damaged: part of the file is blank or garbled"
@@ -49,7 +49,7 @@ class PacketInfo(NamedTuple):
 class _Scan:
     """A file whose bytes are being checked."""
 
-    video: VideoFile
+    video: VideoReader
     format: str
     file: BinaryIO
     size: int
@@ -63,7 +63,7 @@ class _Scan:
         return self.read(self.size - count, count)
 
 
-def checked_packets(video: VideoFile, track: Track) -> list[PacketInfo]:
+def checked_packets(video: VideoReader, track: Track) -> list[PacketInfo]:
     """List the track's packets, or raise Unreadable if the file shows a cut or a hole."""
     if check := _CHECKS.get(track.format):
         with video.path.open("rb") as file:

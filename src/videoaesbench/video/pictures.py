@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from videoaesbench.video.display import Display
 from videoaesbench.video.errors import naming
-from videoaesbench.video.file import VideoFile, explained
+from videoaesbench.video.file import VideoReader, explained
 from videoaesbench.video.full import FullDecoder
 from videoaesbench.video.sample import Decoder, read
 from videoaesbench.video.selective import NeedsFullDecode, SelectiveDecoder
@@ -19,7 +19,7 @@ Timed = tuple[float, NDArray[np.uint8]]
 def duration(path: Path) -> float:
     """Seconds from the first picture's start to the last one's end, whatever the header says."""
     with naming(path):
-        return read(VideoFile(Path(path)), lambda decoder: decoder.timeline.seconds)
+        return read(VideoReader(Path(path)), lambda decoder: decoder.timeline.seconds)
 
 
 def pictures(path: Path, start: float, seconds: float | None, max_side: int) -> Iterator[Timed]:
@@ -27,7 +27,7 @@ def pictures(path: Path, start: float, seconds: float | None, max_side: int) -> 
 
     The first is the one on display at `start`, so its time may be a little earlier.
     """
-    video = VideoFile(Path(path))
+    video = VideoReader(Path(path))
     latest = -1.0
     with naming(path), explained():
         try:

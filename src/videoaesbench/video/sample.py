@@ -9,7 +9,7 @@ from PIL import Image
 
 from videoaesbench.video.contact_sheet import STANDARD, SheetMaker
 from videoaesbench.video.display import Display
-from videoaesbench.video.file import VideoFile, explained
+from videoaesbench.video.file import VideoReader, explained
 from videoaesbench.video.frame import DecodedVideo, Frame, Sampling
 from videoaesbench.video.full import FullDecoder
 from videoaesbench.video.selective import NeedsFullDecode, SelectiveDecoder
@@ -21,11 +21,11 @@ Decoder = SelectiveDecoder | FullDecoder
 T = TypeVar("T")
 
 
-def sample(video: VideoFile, sampling: Sampling) -> DecodedVideo:
+def sample(video: VideoReader, sampling: Sampling) -> DecodedVideo:
     return read(video, lambda decoder: sample_from(decoder, sampling))
 
 
-def read(video: VideoFile, job: Callable[[Decoder], T]) -> T:
+def read(video: VideoReader, job: Callable[[Decoder], T]) -> T:
     """Do `job` by a selective decode or, where that proves unsafe, over again by a full decode."""
     with explained():
         with suppress(NeedsFullDecode):

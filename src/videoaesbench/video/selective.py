@@ -16,7 +16,7 @@ from itertools import pairwise
 import av
 from av.video.frame import PictureType
 
-from videoaesbench.video.file import BROADCAST, CLOCK_JUMP_SECONDS, Track, VideoFile
+from videoaesbench.video.file import BROADCAST, CLOCK_JUMP_SECONDS, Track, VideoReader
 from videoaesbench.video.integrity import checked_packets
 from videoaesbench.video.timeline import Timeline
 
@@ -42,7 +42,7 @@ class NeedsFullDecode(Exception):
 class SelectiveDecoder:
     """Knows a video from one pass over its packets, which are numbered in the order stored."""
 
-    def __init__(self, video: VideoFile) -> None:
+    def __init__(self, video: VideoReader) -> None:
         self._video = video
         with video.open(quick=True) as track:
             packets = checked_packets(video, track)

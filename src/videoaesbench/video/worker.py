@@ -57,10 +57,10 @@ def _take_over(standard: int, mode: str) -> IO[bytes]:
 def _answer(path: Path, sampling: Sampling, parent: _Parent) -> Answer:
     try:
         # Imported here, so that a broken install is reported like any other cause.
-        from videoaesbench.video.file import VideoFile
+        from videoaesbench.video.file import VideoReader
         from videoaesbench.video.sample import sample
 
-        return sample(VideoFile(path, parent.pulse), sampling)
+        return sample(VideoReader(path, parent.pulse), sampling)
     except Unreadable as error:
         return str(error)
     except Exception as error:

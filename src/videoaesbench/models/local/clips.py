@@ -28,7 +28,7 @@ def shown_in(request: Request) -> Shown:
     return tuple(part for part in request.parts if isinstance(part, Frame | VideoFrames))
 
 
-class Clip:
+class EncodedClip:
     """Decoded frames, with what the processor and the vision encoder have made of them."""
 
     def __init__(self, processor: Any, shown: Shown) -> None:

@@ -19,7 +19,7 @@ _TAGS |= {"<|channel>": "<think>", "<channel|>": "</think>"}
 _OPENING = re.compile(r"<think(?:ing)?>|◁think▷")
 
 
-class Completion:
+class Continuation:
     def __init__(self, network: Network, prompt: Prompt, request: Request) -> None:
         self._ceiling = request.max_tokens
         self._network, self._prompt_length = network, len(prompt.ids)

@@ -22,7 +22,7 @@ class _Closed(BaseException):
     """Unwinds the model's thread, past the handlers of ordinary errors."""
 
 
-class Engine:
+class LocalEngine:
     def __init__(self, network: Network) -> None:
         self._changed = threading.Condition()
         self._closed = False

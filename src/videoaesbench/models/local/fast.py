@@ -7,7 +7,7 @@ import torch
 from transformers.cache_utils import DynamicLayer, DynamicSlidingWindowLayer
 
 from videoaesbench.models.local.batch import RunningBatch
-from videoaesbench.models.local.completions import Completion
+from videoaesbench.models.local.completions import Continuation
 from videoaesbench.models.local.network import Network
 from videoaesbench.models.local.prefixes import Prefill, Suffix, read_on
 from videoaesbench.models.local.prompts import Prompt
@@ -67,7 +67,7 @@ def memory_budget(network: Network) -> int:
 class Picker:
     """Chooses one reply's tokens from logits, by the rules that `generate` would follow."""
 
-    def __init__(self, network: Network, prompt: Prompt, completion: Completion) -> None:
+    def __init__(self, network: Network, prompt: Prompt, completion: Continuation) -> None:
         plan = network.plan({"input_ids": torch.tensor([prompt.ids])}, completion.most)
         self._rules, self._ids = plan.rules, plan.inputs["input_ids"]
         self._random = None

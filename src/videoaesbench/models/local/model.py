@@ -19,7 +19,7 @@ from videoaesbench.models.base import (
 from videoaesbench.models.local.checkpoint import Checkpoint, find_checkpoint
 
 if TYPE_CHECKING:
-    from videoaesbench.models.local.engine import Engine
+    from videoaesbench.models.local.engine import LocalEngine
 
 
 class LocalModel(Model):
@@ -35,7 +35,7 @@ class LocalModel(Model):
                 if find_spec(package) is None:
                     raise ModuleNotFoundError(name=package)
         self._loading = threading.Lock()
-        self._engine: Engine | None = None
+        self._engine: LocalEngine | None = None
         self._refusal: str | None = None  # Why `ask` must not load the weights.
 
     @cached_property
@@ -74,7 +74,7 @@ class LocalModel(Model):
         if engine:
             engine.close()
 
-    def _started(self) -> "Engine":
+    def _started(self) -> "LocalEngine":
         with self._loading:
             if not self._engine and not self._refusal:
                 self._load()
@@ -87,9 +87,9 @@ class LocalModel(Model):
 
     def _load(self) -> None:
         with needs_extra("local"):
-            from videoaesbench.models.local.engine import Engine
+            from videoaesbench.models.local.engine import LocalEngine
             from videoaesbench.models.local.loading import load
         try:
-            self._engine = Engine(load(self._checkpoint, self.generation, self.access.device))
+            self._engine = LocalEngine(load(self._checkpoint, self.generation, self.access.device))
         except InputError as error:
             self._refusal = str(error)

@@ -8,7 +8,7 @@ from typing import Any
 import torch
 
 from videoaesbench.models.local.choices import Tokens
-from videoaesbench.models.local.completions import Completion
+from videoaesbench.models.local.completions import Continuation
 from videoaesbench.models.local.network import Network, overflow
 from videoaesbench.models.local.prompts import Prompt
 from videoaesbench.models.local.vision import replaying
@@ -16,7 +16,7 @@ from videoaesbench.models.local.vision import replaying
 _RANDOM = threading.Lock()  # `generate` samples from the one generator of the whole process.
 
 
-def write(network: Network, prompt: Prompt, completion: Completion) -> dict[Tokens, torch.Tensor]:
+def write(network: Network, prompt: Prompt, completion: Continuation) -> dict[Tokens, torch.Tensor]:
     """Returns the logits of a reply of one token, so that weighing it takes no second pass."""
 
     def over(ids: torch.Tensor, scores: Any, **_: Any) -> torch.Tensor:

@@ -9,7 +9,7 @@ from functools import lru_cache, partial
 from typing import Any
 
 from videoaesbench.models.base import CallError, Fault, Part, Request, VideoFile, VideoFrames
-from videoaesbench.models.local.clips import Clip, Shown, shown_in
+from videoaesbench.models.local.clips import EncodedClip, Shown, shown_in
 from videoaesbench.models.local.network import Network
 from videoaesbench.models.local.vision import replaying
 
@@ -52,7 +52,7 @@ class Prompter:
         if not processor.chat_template:
             self._template = network.tokenizer.chat_template or _BARE_TEMPLATE
         self._control = lru_cache(partial(_control_tokens, network.tokenizer))
-        self._clip = lru_cache(maxsize=2)(partial(Clip, processor))
+        self._clip = lru_cache(maxsize=2)(partial(EncodedClip, processor))
 
     def prompt(self, request: Request) -> Prompt:
         self._check_media(request)

@@ -13,7 +13,7 @@ from videoaesbench.models.base import CallError, Fault, Reply, Request
 from videoaesbench.models.local import fast, plain
 from videoaesbench.models.local.batch import RunningBatch
 from videoaesbench.models.local.choices import Choices, Lookahead
-from videoaesbench.models.local.completions import Completion
+from videoaesbench.models.local.completions import Continuation
 from videoaesbench.models.local.kernels import attention_for_any_length
 from videoaesbench.models.local.network import Network, empty_device_cache, out_of_memory, overflow
 from videoaesbench.models.local.prefixes import Prefill, Prefixes, unread
@@ -44,7 +44,7 @@ class _Running:
 
     request: Request
     call: Future[Reply]
-    completion: Completion
+    completion: Continuation
     picker: fast.Picker | None  # None where the likeliest token is simply taken.
 
 
@@ -162,7 +162,7 @@ class Scheduler:
     def _answer(self, queued: Queued, prefill: Prefill | None) -> _Running | None:
         """Reply, or return what joins the batch. With no prefill, take the plain path."""
         network, request, prompt = self._network, queued.request, queued.prompt
-        choices, completion = queued.choices, Completion(network, prompt, request)
+        choices, completion = queued.choices, Continuation(network, prompt, request)
         completion.batched = prefill is not None
         logits = prefill.logits if prefill else {}
         if not prefill and not choices.whole_replies:

@@ -24,7 +24,7 @@ _PREVIEW = Sampling(frames=9)
 
 
 @dataclass(frozen=True)
-class Clip:
+class DisputedClip:
     video: str
     facts: Mapping[str, str]
 
@@ -34,7 +34,7 @@ class Evidence:
     """One model's scatter plot, and under each heading, clips on which it differs from people."""
 
     plot: Chart
-    clips: Mapping[str, Sequence[Clip]]
+    clips: Mapping[str, Sequence[DisputedClip]]
 
 
 def agreement_page(agreement: Agreement, files: Mapping[str, Path], folder: Path) -> str:
@@ -72,10 +72,10 @@ def _on_scores(name: str, people: Scores, model: Scores, ink: str) -> Evidence:
     theirs, its = (mid_ranks(np.array([side[v] for v in videos])) for side in (people, model))
     gaps = (its - theirs) / len(videos)
 
-    def clips(sign: int) -> list[Clip]:
+    def clips(sign: int) -> list[DisputedClip]:
         widest = [at for at in np.argsort(-sign * gaps)[:_EACH_WAY] if sign * gaps[at] > 0]
         return [
-            Clip(
+            DisputedClip(
                 videos[at],
                 {
                     "People": f"{people[videos[at]]:.3g} · #{len(videos) - int(theirs[at]):,}",
@@ -98,7 +98,7 @@ def _on_votes(name: str, votes: Sequence[Vote], model: Scores) -> Evidence:
 
     wrong = sorted((v for v in votes if margin(v, model) <= 0), key=lambda v: margin(v, model))
     clips = [
-        Clip(video, {"People": verdict, "Model": f"{model[video]:.3g}"})
+        DisputedClip(video, {"People": verdict, "Model": f"{model[video]:.3g}"})
         for pair in list(dict.fromkeys(map(sides, wrong)))[:_EACH_WAY]
         for video, verdict in zip(pair, ("chose this", "passed this over"), strict=True)
     ]

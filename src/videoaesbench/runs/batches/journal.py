@@ -11,7 +11,7 @@ from videoaesbench.files import as_bytes, replacing, sync
 from videoaesbench.jsonfiles import from_json, plain, reading
 from videoaesbench.models.base import Request
 from videoaesbench.models.batches.base import RemoteBatch
-from videoaesbench.models.dropped_frames import Outline
+from videoaesbench.models.dropped_frames import RequestOutline
 from videoaesbench.models.parameters import Parameters
 
 BATCHES = "batches"
@@ -23,7 +23,7 @@ class BatchedCall:
 
     id: str
     request: Request  # Without its media and its prompt.
-    outline: Outline
+    outline: RequestOutline
     records: int  # How many the store had for it. One more means that its result is in.
     most_input: int
     most_cost: float

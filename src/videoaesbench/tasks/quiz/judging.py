@@ -32,7 +32,7 @@ Answer = tuple[Question, str]
 
 
 @dataclass(frozen=True)
-class Judging:
+class JudgingTask:
     """The `Task` that has one judge grade answers."""
 
     judge: str
@@ -222,10 +222,10 @@ class Panel:
             ]
         return results
 
-    def _task(self, name: str, rounds: int, urgent: bool = False) -> Judging | ClaimJudging:
+    def _task(self, name: str, rounds: int, urgent: bool = False) -> JudgingTask | ClaimJudging:
         if self._by_claims(name):
             return ClaimJudging(name, rounds)
-        return Judging(name, self.prompts, rounds, urgent)
+        return JudgingTask(name, self.prompts, rounds, urgent)
 
     def _by_claims(self, name: str) -> bool:
         """A user's own template is always used, whatever the judge's size."""
