@@ -195,7 +195,7 @@ def _place_in_sweep(run: Path) -> tuple[Path, int, str]:
 def _is_other_output(path: Path) -> bool:
     """What `runs/*` takes in beside runs: reports, reviews, ratings and agreements."""
     if not path.is_dir():
-        return path.is_file() and path.suffix.lower() in (".html", ".htm")
+        return path.is_file() and (path.suffix.lower() in (".html", ".htm") or path.name == SWEEP)
     ours = path.name.endswith(("-files", "-reviews")) or path.name.startswith("agreement-")
     return ours or any((path / name).is_file() for name in ("rating.json", "agreement.json"))
 
