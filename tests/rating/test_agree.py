@@ -40,6 +40,14 @@ def test_a_trial_in_the_default_folder_does_not_cut_the_whole_down(clips, critic
     assert [each["name"] for each in found["models"]] == ["critic"]
 
 
+def test_people_alone_convert_to_a_data_frame_with_no_model(names):
+    pytest.importorskip("pandas")
+    rows = [(name, who, score) for name, score in zip(names, PEOPLE, strict=True) for who in "xy"]
+    save("raters.csv", "video,rater,score", rows)
+
+    assert agree("raters.csv").to_pandas().empty
+
+
 def test_results_show_as_tables_and_convert_to_data_frames(clips, critic, names):
     Path("clips/dim/0.mp4").write_text("broken")
     ratings = rate("clips", critic.spec(name="critic"), dimension="color")

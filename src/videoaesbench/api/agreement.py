@@ -45,14 +45,16 @@ class Agreement(Shown, plain.Agreement):
     def to_pandas(self) -> "pandas.DataFrame":
         """A row for each dimension and model, best first, with each figure and its interval."""
         rows = []
+        numbers: set[str] = set()
         for dimension, found in self.by_dimension.items():
             for model in found.models:
                 figures: dict[str, float | None] = {}
                 for name, figure in model.figures.items():
                     low, high = figure.ci95 or (None, None)
                     figures |= {name: figure.value, f"{name}_low": low, f"{name}_high": high}
+                numbers.update(figures)
                 rows.append({"dimension": dimension, "name": model.name, "n": found.n, **figures})
-        return data_frame(rows, numbers=list(figures))
+        return data_frame(rows, numbers=list(numbers))
 
     def brief(self) -> Brief:
         return agreement_brief(self)
