@@ -8,6 +8,7 @@ twins differ by is noise, and a model has changed where it differs from before b
 import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import cache
 from importlib.resources import files
 from itertools import combinations, product, takewhile
 
@@ -40,9 +41,13 @@ def probes_weights(request: Request) -> bool:
 
 def with_a_picture(probes: Sequence[Request]) -> list[Request]:
     """The probes of weights, put so that they pass through the vision tower too."""
-    # Stored replies answer these very bytes, so the file must never change.
-    picture = Frame(0, (files("videoaesbench.models") / "probe.jpg").read_bytes(), 384, 216)
-    return [replace(one, parts=(picture, _STORY)) for one in probes if probes_weights(one)]
+    return [replace(one, parts=(_picture(), _STORY)) for one in probes if probes_weights(one)]
+
+
+@cache
+def _picture() -> Frame:
+    """Stored replies answer these very bytes, so the file must never change."""
+    return Frame(0, (files("videoaesbench.models") / "probe.jpg").read_bytes(), 384, 216)
 
 
 def tells_a_story(replies: Sequence[Reply]) -> bool:

@@ -37,7 +37,7 @@ FEWEST_TO_CACHE = 3  # Calls on a video. A batch promises no hits, so for two a 
 
 
 @dataclass
-class _OpenBatch:
+class _DraftBatch:
     """A batch that is being written. Its requests wait on disk, which bounds the memory."""
 
     lines: IO[bytes]
@@ -104,7 +104,7 @@ class BatchExecutor:
         self._who.prepare()
         self._short_of_money = False
         others = self._budget.left * (1 - share) if share < 1 and self._is_capped else 0
-        with closing(_OpenBatch(tempfile.TemporaryFile(dir=self._ledger.folder))) as draft:
+        with closing(_DraftBatch(tempfile.TemporaryFile(dir=self._ledger.folder))) as draft:
             try:
                 self._fill(draft, unsent, others)
                 self._send(draft)
@@ -142,7 +142,7 @@ class BatchExecutor:
             if self._errors[key, full] >= most:
                 self._outcomes[key] = Failure(end.message)
 
-    def _fill(self, draft: _OpenBatch, calls: Sequence[Keyed], others: float) -> None:
+    def _fill(self, draft: _DraftBatch, calls: Sequence[Keyed], others: float) -> None:
         """Sends each draft that gets full. `others` are dollars to leave for other models."""
         step = self._runtime.progress.log_now_and_then("Writing batches", len(calls))
         for done, (key, call, request) in enumerate(self._requests(calls)):
@@ -169,14 +169,14 @@ class BatchExecutor:
             self._settled.add(_kind(call))
 
     def _quote(
-        self, key: str, request: Request, calls: int, draft: _OpenBatch, others: float
+        self, key: str, request: Request, calls: int, draft: _DraftBatch, others: float
     ) -> BatchQuote | None:
         dollars = self._budget.left - others - draft.most_cost if self._is_capped else math.inf
         alone = not (draft.calls or any(self._budget.batches))
         return self._allowance.quote(request, dollars, calls, self._cut_at.get(key, 0), alone)
 
     def _add(
-        self, draft: _OpenBatch, key: str, call: Call, request: Request, quote: BatchQuote
+        self, draft: _DraftBatch, key: str, call: Call, request: Request, quote: BatchQuote
     ) -> None:
         request = replace(request, max_tokens=quote.max_tokens)
         try:
@@ -204,7 +204,7 @@ class BatchExecutor:
             quote.shortened,
         )
 
-    def _send(self, draft: _OpenBatch) -> None:
+    def _send(self, draft: _DraftBatch) -> None:
         if draft.calls:
             draft.lines.flush()
             remote = RemoteBatch(draft.label, time.time(), len(draft.calls), draft.lines.tell())
